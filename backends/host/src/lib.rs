@@ -1,0 +1,1 @@
+//! Native and checked emulation of kernel-knobs kernels.

@@ -1,0 +1,1 @@
+//! Attaches kernel-knobs properties to LLVM IR as metadata.

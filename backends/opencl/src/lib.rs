@@ -1,0 +1,1 @@
+//! Queries OpenCL devices and launches kernel-knobs kernels on them.

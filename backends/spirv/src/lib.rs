@@ -1,0 +1,1 @@
+//! Writes, reads, tunes and retargets SPIR-V modules for kernel-knobs.

@@ -1,0 +1,1 @@
+//! Queries Vulkan devices and launches kernel-knobs kernels on them.

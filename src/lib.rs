@@ -1,0 +1,1 @@
+//! Typed tuning knobs for FPGA and accelerator kernels.
