@@ -3,6 +3,7 @@
 use core::{fmt, iter};
 
 use crate::text::Text;
+use crate::typed::compose::{Flat, Properties};
 use crate::typed::list::{List, ValueRules};
 use crate::typed::verdict::unique;
 use crate::{Conflict, Definition, Key, KeyName, Scope, Setting, Settings, Violation};
@@ -30,10 +31,12 @@ impl<'a> Validated<'a> {
 
     /// Checks a typed list in const evaluation. This catches what the trait bounds cannot see,
     /// such as a value that comes from a generic parameter.
-    pub(crate) const fn of<L: List>(scope: Scope) -> Validated<'static> {
-        let violation = match (structure_violation(scope, L::SETTINGS), value_violation::<L>()) {
+    #[doc(hidden)]
+    pub const fn of<P: Properties>(scope: Scope) -> Validated<'static> {
+        let settings = <Flat<P>>::SETTINGS;
+        let violation = match (structure_violation(scope, settings), value_violation::<Flat<P>>()) {
             (Some(violation), _) | (None, Some(violation)) => violation,
-            (None, None) => return Validated { scope, settings: L::SETTINGS },
+            (None, None) => return Validated { scope, settings },
         };
         panic!("{}", violation.message().as_str())
     }
@@ -46,6 +49,15 @@ impl<'a> Validated<'a> {
     /// What the list was validated for.
     pub const fn scope(self) -> Scope {
         self.scope
+    }
+
+    /// The number of properties.
+    pub const fn len(mut self) -> usize {
+        let mut count = 0;
+        while self.settings.pop().is_some() {
+            count += 1;
+        }
+        count
     }
 
     /// Whether the list has no properties.

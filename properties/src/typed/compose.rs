@@ -105,7 +105,7 @@ pub trait Valid<S: scope::Marker = scope::Kernel>: Properties {
     /// The list as data, for a backend to walk and for `const` code to look into.
     ///
     /// Using it runs every rule once more, so a value that no bound could see fails the build.
-    const LIST: Validated<'static> = Validated::of::<Flat<Self>>(S::SCOPE);
+    const LIST: Validated<'static> = Validated::of::<Self>(S::SCOPE);
 
     /// The list as text, in the order of the names: `initiation_interval = 2, pipelined = true`.
     const DESCRIPTION: &'static str = Described::<Self, S>::TEXT.as_str();
