@@ -130,7 +130,7 @@ pub struct LoopTrips {
     /// The loop.
     pub place: Place,
     /// Its source line.
-    pub location: &'static std::panic::Location<'static>,
+    pub location: crate::Location,
     /// How many times it was entered.
     pub runs: u64,
     /// The fewest iterations of one run.

@@ -1,0 +1,164 @@
+//! The only code that is compiled anew for each kernel: its loop over the groups of a chunk.
+
+use std::cell::Cell;
+use std::slice;
+
+use kernel_knobs_core::backend::{Backend, Supply};
+use kernel_knobs_core::language::{Number, Scalar};
+use kernel_knobs_core::launch::{Instance, Kind, Signature};
+use kernel_knobs_core::program::Space;
+
+use crate::checked::{self, Sharing};
+use crate::chunk::{Chunk, Layout, Ports, Slot};
+use crate::native::{Cells, Port, Tag};
+use crate::{Baseline, Checked, Mode, Native, Vector};
+
+/// A kernel's function with the signature `S`, once for each [`Mode`].
+pub trait Code<S>: Copy {
+    /// The same without its types.
+    fn entry(self) -> Entry;
+}
+
+/// The native code of a kernel. Functions have no size, so making one allocates nothing.
+pub struct Entry(Box<dyn Fn(bool, &mut Chunk<'_>, Ports<'_>) + Send + Sync>);
+
+impl Entry {
+    pub(crate) fn run(&self, checked: bool, chunk: &mut Chunk<'_>, ports: Ports<'_>) {
+        self.0(checked, chunk, ports);
+    }
+}
+
+impl<S: Signature, B, V, C> Code<S> for (B, V, C)
+where
+    B: Instance<Native<Baseline>, S>,
+    V: Instance<Native<Vector>, S>,
+    C: Instance<Native<Checked>, S>,
+{
+    fn entry(self) -> Entry {
+        Entry(Box::new(move |checked, chunk, ports| match Vector::detect() {
+            _ if checked => run_chunk(self.2, Checked, chunk, ports),
+            Some(vector) => run_chunk(self.1, vector, chunk, ports),
+            None => run_chunk(self.0, Baseline, chunk, ports),
+        }))
+    }
+}
+
+#[inline(never)]
+fn run_chunk<S: Signature, M: Mode>(
+    function: impl Instance<Native<M>, S>,
+    mode: M,
+    chunk: &mut Chunk<'_>,
+    ports: Ports<'_>,
+) {
+    let Layout { extent, group, groups, axis } = chunk.layout;
+    let (mut first, mut end) = ([0; 3], groups);
+    (first[axis], end[axis]) = (chunk.slabs.start, chunk.slabs.end);
+    let box_size = [end[0] - first[0], end[1] - first[1], end[2] - first[2]];
+    // A `Grid` runs once for the whole box, so that its loops are long.
+    let (size, runs) = match S::Kind::SPACE {
+        Space::Grid => (box_size, 1),
+        _ => (group, box_size[0] * box_size[1] * box_size[2]),
+    };
+    let first_item = chunk.slabs.start * chunk.layout.items_per_slab() as u32;
+    let slots = &mut chunk.slots[..];
+    mode.enable(
+        #[inline(always)]
+        move || {
+            let mut id = first;
+            for run in 0..runs {
+                if M::CHECKED {
+                    checked::start_group(id);
+                }
+                let origin = [id[0] * group[0], id[1] * group[1], id[2] * group[2]];
+                let (slots, ports) = (slots.iter_mut(), ports.0.iter());
+                let mut supply = Supplier { slots, ports, run: run as usize, first_item, index: 0 };
+                function.run(Native { mode, extent, group_id: id, origin, size }, &mut supply);
+                id = successor(id, end);
+            }
+        },
+    );
+}
+
+/// The position after `[x, y, z]`, x fastest. Only the slowest dimension starts above 0.
+#[inline(always)]
+fn successor([x, y, z]: [u32; 3], end: [u32; 3]) -> [u32; 3] {
+    match (x + 1 < end[0], y + 1 < end[1]) {
+        (true, _) => [x + 1, y, z],
+        (false, true) => [0, y + 1, z],
+        (false, false) => [0, 0, z + 1],
+    }
+}
+
+/// Gives one group or task its views of the arguments.
+struct Supplier<'a, 'chunk> {
+    slots: slice::IterMut<'a, Slot<'chunk>>,
+    ports: slice::Iter<'a, Port<'a>>,
+    /// How many groups or tasks of the chunk came before.
+    run: usize,
+    first_item: u32,
+    index: usize,
+}
+
+macro_rules! next_slot {
+    ($supplier:ident, $slot:pat) => {
+        $supplier.index += 1;
+        let Some($slot) = $supplier.slots.next() else { mismatch() };
+    };
+}
+
+#[cold]
+fn mismatch() -> ! {
+    unreachable!("the launch was checked against another kernel's parameters")
+}
+
+#[inline(always)]
+fn cells<T: Number>(bytes: &mut [u8]) -> &[Cell<T>] {
+    Cell::from_mut(bytemuck::cast_slice_mut(bytes)).as_slice_of_cells()
+}
+
+impl<'a, M: Mode> Supply<'a, Native<M>> for Supplier<'a, '_> {
+    #[inline(always)]
+    fn scalar<T: Scalar>(&mut self) -> T {
+        next_slot!(self, Slot::Value(bits));
+        T::from_word(*bits)
+    }
+
+    #[inline(always)]
+    fn readable<T: Number>(&mut self) -> &'a [T] {
+        next_slot!(self, &mut Slot::Read(bytes, each));
+        bytemuck::cast_slice(if each == 0 { bytes } else { &bytes[self.run * each..][..each] })
+    }
+
+    #[inline(always)]
+    fn writable<T: Number>(&mut self) -> Cells<'a, T, M::Tag> {
+        next_slot!(self, Slot::Own(bytes, each));
+        let tag = M::Tag::of_argument(self.index - 1, Sharing::None);
+        Cells { cells: cells(&mut bytes[self.run * *each..][..*each]), tag }
+    }
+
+    #[inline(always)]
+    fn per_group<T: Number>(&mut self, length: u32) -> Cells<'a, T, M::Tag> {
+        next_slot!(self, Slot::Own(bytes, _));
+        let tag = M::Tag::of_argument(self.index - 1, Sharing::Group);
+        Cells { cells: &cells(bytes)[self.run * length as usize..][..length as usize], tag }
+    }
+
+    #[inline(always)]
+    fn per_item<T: Number>(&mut self) -> (Cells<'a, T, M::Tag>, u32) {
+        next_slot!(self, Slot::Own(bytes, _));
+        let tag = M::Tag::of_argument(self.index - 1, Sharing::None);
+        (Cells { cells: cells(bytes), tag }, self.first_item)
+    }
+
+    #[inline(always)]
+    fn shared<T: Number>(&mut self) -> <Native<M> as Backend>::Shared<'a, T> {
+        next_slot!(self, Slot::Shared(bytes));
+        bytes.view(M::Tag::of_argument(self.index - 1, Sharing::Launch))
+    }
+
+    #[inline(always)]
+    fn pipe<T: Number>(&mut self, _: bool) -> Port<'a> {
+        next_slot!(self, Slot::Pipe(_));
+        *self.ports.next().unwrap_or_else(|| mismatch())
+    }
+}

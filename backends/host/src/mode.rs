@@ -1,0 +1,77 @@
+//! The ways in which a kernel is compiled for the host.
+
+use crate::checked::Tracked;
+use crate::native::Tag;
+
+/// One way to compile a kernel. Each is a type, so that every closure of the kernel has a single
+/// caller, which LLVM inlines it into, and so takes on that caller's instruction set.
+pub trait Mode: Copy + Send + Sync + 'static {
+    #[doc(hidden)]
+    const CHECKED: bool = false;
+    #[doc(hidden)]
+    type Tag: Tag;
+
+    /// Runs `code` with this mode's instructions.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn enable<R>(self, code: impl FnOnce() -> R) -> R {
+        code()
+    }
+}
+
+/// The instructions that every processor of the compiler's target has.
+#[derive(Clone, Copy, Debug)]
+pub struct Baseline;
+
+impl Mode for Baseline {
+    type Tag = ();
+}
+
+/// The baseline, with promises tested and races found.
+#[derive(Clone, Copy, Debug)]
+pub struct Checked;
+
+impl Mode for Checked {
+    const CHECKED: bool = true;
+    type Tag = Tracked;
+}
+
+/// AVX2. A value of this type is the proof that the processor has it.
+#[derive(Clone, Copy, Debug)]
+pub struct Vector(());
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Vector {
+    /// Other architectures have their vector instructions in the baseline.
+    pub(crate) fn detect() -> Option<Self> {
+        None
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Vector {
+    pub(crate) fn detect() -> Option<Self> {
+        let is_present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
+        is_present.then_some(Self(()))
+    }
+}
+
+impl Mode for Vector {
+    type Tag = ();
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    #[expect(unsafe_code)]
+    fn enable<R>(self, code: impl FnOnce() -> R) -> R {
+        #[inline]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn with_avx2<R>(code: impl FnOnce() -> R) -> R {
+            code()
+        }
+        // SAFETY: only `detect` makes a `Vector`, and it has found each of these features.
+        unsafe { with_avx2(code) }
+    }
+}

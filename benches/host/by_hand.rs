@@ -1,0 +1,93 @@
+//! The same work in plain Rust, with rayon and with the vector instructions that the host uses.
+
+use rayon::prelude::*;
+
+use crate::kernels::{GROUP, TAPS};
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn vectorized(code: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2(code: impl FnOnce()) {
+            code();
+        }
+        // SAFETY: the processor has AVX2.
+        return unsafe { with_avx2(code) };
+    }
+    code();
+}
+
+pub(crate) fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+    const CHUNK: usize = 1 << 16;
+    y.par_chunks_mut(CHUNK).zip(x.par_chunks(CHUNK)).for_each(|(y, x)| {
+        vectorized(
+            #[inline(always)]
+            || y.iter_mut().zip(x).for_each(|(y, x)| *y += a * x),
+        );
+    });
+}
+
+pub(crate) fn sobel(width: usize, image: &[u8], edges: &mut [u8]) {
+    let height = image.len() / width;
+    edges.par_chunks_mut(width).enumerate().for_each(|(y, edges)| {
+        if y == 0 || y == height - 1 {
+            return edges.fill(0);
+        }
+        (edges[0], edges[width - 1]) = (0, 0);
+        let row = |y: usize| image[y * width..][..width].array_windows::<3>();
+        let pixels = edges[1..].iter_mut().zip(row(y - 1)).zip(row(y)).zip(row(y + 1));
+        vectorized(
+            #[inline(always)]
+            || {
+                for (((edge, top), middle), bottom) in pixels {
+                    let p =
+                        |row: usize, column: usize| i32::from([top, middle, bottom][row][column]);
+                    let gx = p(0, 2) + 2 * p(1, 2) + p(2, 2) - p(0, 0) - 2 * p(1, 0) - p(2, 0);
+                    let gy = p(2, 0) + 2 * p(2, 1) + p(2, 2) - p(0, 0) - 2 * p(0, 1) - p(0, 2);
+                    *edge = (gx.abs() + gy.abs()).min(255) as u8;
+                }
+            },
+        );
+    });
+}
+
+pub(crate) fn reduce(x: &[i32], sums: &mut [i32]) {
+    const GROUPS: usize = 256;
+    sums.par_chunks_mut(GROUPS).zip(x.par_chunks(GROUPS * GROUP)).for_each(|(sums, x)| {
+        vectorized(
+            #[inline(always)]
+            || {
+                for (sum, group) in sums.iter_mut().zip(x.chunks(GROUP)) {
+                    *sum = group.iter().sum();
+                }
+            },
+        );
+    });
+}
+
+pub(crate) fn fir(taps: &[f32; TAPS], x: &[f32], y: &mut [f32]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            let mut delay = [0.0; TAPS];
+            for (y, x) in y.iter_mut().zip(x) {
+                delay.copy_within(..TAPS - 1, 1);
+                delay[0] = *x;
+                *y = taps.iter().zip(&delay).fold(0.0, |sum, (tap, x)| sum + tap * x);
+            }
+        },
+    );
+}
+
+pub(crate) fn fir_direct(taps: &[f32; TAPS], x: &[f32], y: &mut [f32]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for (y, recent) in y.iter_mut().zip(x.array_windows::<TAPS>()) {
+                *y = (0..TAPS).fold(0.0, |sum, k| sum + taps[k] * recent[TAPS - 1 - k]);
+            }
+        },
+    );
+}
