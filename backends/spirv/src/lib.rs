@@ -1,1 +1,22 @@
 //! Writes, reads, tunes and retargets SPIR-V modules for kernel-knobs.
+//!
+//! A [`Module`] from any compiler is kept as a stream of words. An operation returns a new module,
+//! in which every word that it had no reason to change is as it was, and a report.
+
+#![forbid(unsafe_code)]
+#![allow(dead_code, unused_imports)] // Until every pass and the recorder are in.
+
+mod encoding;
+mod error;
+mod module;
+mod profile;
+mod target;
+mod version;
+
+pub use encoding::{Encoding, Operand};
+pub use error::Error;
+pub use module::Module;
+pub use profile::{Profile, Support};
+pub use rspirv;
+pub use target::{Extended, Target};
+pub use version::SpirvVersion;

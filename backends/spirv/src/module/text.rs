@@ -1,0 +1,23 @@
+//! Literal strings: bytes in little-endian order within each word, ended by a NUL.
+
+use std::borrow::Cow;
+
+/// Appends `bytes` as a literal string.
+pub(crate) fn pack(bytes: &[u8], words: &mut Vec<u32>) {
+    let (whole, rest) = bytes.as_chunks();
+    let mut last = [0; 4];
+    last[..rest.len()].copy_from_slice(rest);
+    words.extend(whole.iter().chain([&last]).map(|&word| u32::from_le_bytes(word)));
+}
+
+/// Takes the string that `words` starts with, or returns `None` if it has no end.
+pub(crate) fn take<'w>(words: &mut &'w [u32]) -> Option<Cow<'w, [u8]>> {
+    let last = words.iter().position(|word| word.to_le_bytes().contains(&0))?;
+    let string = words.split_off(..=last)?;
+    let length = 4 * last + string[last].to_le_bytes().iter().position(|&byte| byte == 0)?;
+    Some(if cfg!(target_endian = "little") {
+        bytemuck::cast_slice(string)[..length].into()
+    } else {
+        string.iter().flat_map(|word| word.to_le_bytes()).take(length).collect()
+    })
+}
