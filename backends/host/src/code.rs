@@ -1,6 +1,7 @@
 //! The only code that is compiled anew for each kernel: its loop over the groups of a chunk.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::slice;
 
 use kernel_knobs_core::backend::{Backend, Supply};
@@ -36,15 +37,27 @@ where
 {
     fn entry(self) -> Entry {
         Entry(Box::new(move |checked, chunk, ports| match Vector::detect() {
-            _ if checked => run_chunk(self.2, Checked, chunk, ports),
-            Some(vector) => run_chunk(self.1, vector, chunk, ports),
-            None => run_chunk(self.0, Baseline, chunk, ports),
+            _ if checked => self.2.run_chunk(Checked, chunk, ports),
+            Some(vector) => self.1.run_chunk(vector, chunk, ports),
+            None => self.0.run_chunk(Baseline, chunk, ports),
         }))
     }
 }
 
-#[inline(never)]
-fn run_chunk<S: Signature, M: Mode>(
+/// A kernel gets vector instructions only if it is inlined into the function that enables them,
+/// and without `#[inline]` only if both are in one codegen unit. rustc puts a trait method in the
+/// unit of its `Self` type, and here that is the kernel's function.
+trait BesideKernel<S: Signature, M: Mode>: Instance<Native<M>, S> {
+    #[inline(never)]
+    fn run_chunk(self, mode: M, chunk: &mut Chunk<'_>, ports: Ports<'_>) {
+        run_groups(self, mode, chunk, ports);
+    }
+}
+
+impl<S: Signature, M: Mode, F: Instance<Native<M>, S>> BesideKernel<S, M> for F {}
+
+#[inline(always)]
+fn run_groups<S: Signature, M: Mode>(
     function: impl Instance<Native<M>, S>,
     mode: M,
     chunk: &mut Chunk<'_>,
@@ -72,7 +85,10 @@ fn run_chunk<S: Signature, M: Mode>(
                 let origin = [id[0] * group[0], id[1] * group[1], id[2] * group[2]];
                 let (slots, ports) = (slots.iter_mut(), ports.0.iter());
                 let mut supply = Supplier { slots, ports, run: run as usize, first_item, index: 0 };
-                function.run(Native { mode, extent, group_id: id, origin, size }, &mut supply);
+                function.run(
+                    Native { mode: PhantomData, extent, group_id: id, origin, size },
+                    &mut supply,
+                );
                 id = successor(id, end);
             }
         },

@@ -5,6 +5,7 @@ mod pipe;
 mod shared;
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::panic::Location;
 
 use kernel_knobs_core::Fault;
@@ -24,7 +25,7 @@ use crate::{Mode, fault};
 /// It stands for one work-group, one task, or a box of a `Grid`'s items.
 #[derive(Clone, Copy, Debug)]
 pub struct Native<M> {
-    pub(crate) mode: M,
+    pub(crate) mode: PhantomData<M>,
     pub(crate) extent: [u32; 3],
     pub(crate) group_id: [u32; 3],
     /// The position of the first item.
@@ -39,25 +40,15 @@ pub struct Array<S: Shape, T: Tag> {
     owner: T::Owner,
 }
 
-impl<M: Mode> Native<M> {
-    /// Runs `body` for each position from `first` up to `end`, x fastest.
-    ///
-    /// The loops choose their instruction set themselves, so that they get it even if the kernel's
-    /// function is not inlined into its caller.
-    #[inline(always)]
-    fn for_box(self, first: [u32; 3], end: [u32; 3], body: impl Fn([u32; 3])) {
-        self.mode.enable(
-            #[inline(always)]
-            move || {
-                for z in first[2]..end[2] {
-                    for y in first[1]..end[1] {
-                        for x in first[0]..end[0] {
-                            body([x, y, z]);
-                        }
-                    }
-                }
-            },
-        );
+/// Runs `body` for each position from `first` up to `end`, x fastest.
+#[inline(always)]
+fn for_box(first: [u32; 3], end: [u32; 3], body: impl Fn([u32; 3])) {
+    for z in first[2]..end[2] {
+        for y in first[1]..end[1] {
+            for x in first[0]..end[0] {
+                body([x, y, z]);
+            }
+        }
     }
 }
 
@@ -134,16 +125,11 @@ impl<M: Mode> Backend for Native<M> {
             let _ = (start..end).any(|counter| run.iterate(|| body(counter)) == Some(true));
             return run.finish::<P>();
         }
-        self.mode.enable(
-            #[inline(always)]
-            move || {
-                for counter in start..end {
-                    if body(counter) == Some(true) {
-                        break;
-                    }
-                }
-            },
-        );
+        for counter in start..end {
+            if body(counter) == Some(true) {
+                break;
+            }
+        }
     }
 
     #[inline(always)]
@@ -157,10 +143,7 @@ impl<M: Mode> Backend for Native<M> {
             while run.test(&test) && run.iterate(&body) != Some(true) {}
             return run.finish::<P>();
         }
-        self.mode.enable(
-            #[inline(always)]
-            move || while test() && body() != Some(true) {},
-        );
+        while test() && body() != Some(true) {}
     }
 
     #[inline(always)]
@@ -222,7 +205,7 @@ impl<M: Mode> Backend for Native<M> {
             first[dimension] = margin[dimension].saturating_sub(origin[dimension]);
             end[dimension] = inner_end.saturating_sub(origin[dimension]).min(size[dimension]);
         }
-        self.for_box(
+        for_box(
             first,
             end,
             #[inline(always)]
@@ -243,7 +226,7 @@ impl<M: Mode> Backend for Native<M> {
 
     #[inline(always)]
     fn lanes(self, counts: [u32; 3], body: impl Fn([u32; 3])) {
-        self.for_box(
+        for_box(
             [0; 3],
             counts,
             #[inline(always)]
