@@ -10,6 +10,7 @@ mod encoding;
 mod error;
 mod module;
 mod profile;
+pub mod record;
 mod target;
 mod version;
 

@@ -32,7 +32,7 @@ pub struct Receiver<T> {
 /// A queue between two tasks.
 #[derive(Clone, Debug)]
 pub struct Pipe {
-    /// Its name in errors, reports and modules.
+    /// Its name in errors, reports and modules, with a number if an earlier pipe has that name.
     pub name: Arc<str>,
     /// The type of its items.
     pub element: Type,
@@ -64,15 +64,38 @@ impl Stage<'_> {
 pub struct Wiring<'a> {
     id: u64,
     dataflow: Dataflow<'a>,
-    /// The names that stages have, each with the last number that was tried after it.
-    names: HashMap<Arc<str>, u32>,
+    stage_names: Names,
+    pipe_names: Names,
+}
+
+/// Names that are taken, each with the last number that was tried after it.
+#[derive(Default)]
+struct Names(HashMap<Arc<str>, u32>);
+
+impl Names {
+    /// `wanted`, with a number if that is taken.
+    fn take(&mut self, wanted: &Arc<str>) -> Arc<str> {
+        let mut name = wanted.clone();
+        while self.0.contains_key(&name) {
+            let number = self.0.entry(wanted.clone()).or_default();
+            *number += 1;
+            name = format!("{wanted}_{number}").into();
+        }
+        self.0.insert(name.clone(), 0);
+        name
+    }
 }
 
 impl Default for Wiring<'_> {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let dataflow = Dataflow { stages: Vec::new(), pipes: Vec::new() };
-        Self { id: NEXT.fetch_add(1, Ordering::Relaxed), dataflow, names: HashMap::new() }
+        Self {
+            id: NEXT.fetch_add(1, Ordering::Relaxed),
+            dataflow,
+            stage_names: Names::default(),
+            pipe_names: Names::default(),
+        }
     }
 }
 
@@ -93,7 +116,11 @@ impl<'a> Wiring<'a> {
             return refuse("a name has at most 1024 bytes, and no NUL".into());
         }
         let (design, index, item) = (self.id, self.dataflow.pipes.len(), PhantomData);
-        self.dataflow.pipes.push(Pipe { name: name.into(), element: T::TYPE, depth: depth as u32 });
+        self.dataflow.pipes.push(Pipe {
+            name: self.pipe_names.take(&name.into()),
+            element: T::TYPE,
+            depth: depth as u32,
+        });
         Ok((Sender { design, index, item }, Receiver { design, index, item }))
     }
 
@@ -105,7 +132,7 @@ impl<'a> Wiring<'a> {
         on_host: bool,
     ) -> Result<(), Error> {
         let launch = Launch::checked(kernel, Extent::Once, arguments, Some(self.id))?;
-        let stage = Stage { name: self.unique(kernel.program().name()), on_host, launch };
+        let stage = Stage { name: self.stage_names.take(kernel.program().name()), on_host, launch };
         for (index, parameter) in kernel.program().parameters().iter().enumerate() {
             let element = |pipe| self.dataflow.pipes.get(pipe).map(|pipe: &Pipe| pipe.element);
             if stage.pipe(index).is_some_and(|pipe| element(pipe) != Some(parameter.element)) {
@@ -115,17 +142,6 @@ impl<'a> Wiring<'a> {
         }
         self.dataflow.stages.push(stage);
         Ok(())
-    }
-
-    fn unique(&mut self, function: &Arc<str>) -> Arc<str> {
-        let mut name = function.clone();
-        while self.names.contains_key(&name) {
-            let number = self.names.entry(function.clone()).or_default();
-            *number += 1;
-            name = format!("{function}_{number}").into();
-        }
-        self.names.insert(name.clone(), 0);
-        name
     }
 
     /// The design so far.
