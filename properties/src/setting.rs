@@ -113,6 +113,9 @@ impl Setting {
             let message = "{Name} is given {A} values, but has {B}.";
             return Some(Violation::of(self.definition, message, &[self.count, expected]));
         }
+        if !self.label().is_empty() && !matches!(form, Form::LabelledChoice(_)) {
+            return Some(Violation::of(self.definition, "{Name} takes no label.", &[]));
+        }
         let ((min, max), mut numbers) = (form.range(), self.numbers());
         while let [number, rest @ ..] = numbers {
             if *number < min || *number > max {
@@ -196,7 +199,8 @@ pub struct Settings<'a>(Storage<'a>);
 #[derive(Clone, Copy, Debug)]
 enum Storage<'a> {
     Slice(&'a [Setting]),
-    Chain(&'a Setting, &'a Settings<'a>),
+    /// One pointer and not two: the compiler follows each anew, which takes 2^n steps.
+    Chain(&'a (Setting, Settings<'a>)),
 }
 
 impl<'a> Settings<'a> {
@@ -205,7 +209,7 @@ impl<'a> Settings<'a> {
     }
 
     pub(crate) const fn chain(link: &'a (Setting, Settings<'a>)) -> Self {
-        Self(Storage::Chain(&link.0, &link.1))
+        Self(Storage::Chain(link))
     }
 
     /// `Iterator::next`, for const evaluation.
@@ -213,7 +217,7 @@ impl<'a> Settings<'a> {
         let (first, rest) = match self.0 {
             Storage::Slice([]) => return None,
             Storage::Slice([first, rest @ ..]) => (first, Self::slice(rest)),
-            Storage::Chain(first, rest) => (first, *rest),
+            Storage::Chain((first, rest)) => (first, *rest),
         };
         *self = rest;
         Some(first)
