@@ -38,6 +38,7 @@
 /// A `check` sees the parameters by name, as `u32`, and the [`Settings`](crate::Settings) of the
 /// list, whose values are all within their forms. In a message, `{Name}` is this property,
 /// `{Other}` the one that it conflicts with, and `{A}`, `{B}` and `{C}` the numbers of a `check`.
+/// No two rules of one property may have the same message.
 #[macro_export]
 macro_rules! property {
     ($($(#[doc = $doc:literal])* $visibility:vis struct $name:ident
@@ -89,10 +90,10 @@ macro_rules! __property {
             // One verdict type serves all rules of the property; a rule is its message's hash.
             $crate::__verdict!(
                 Broken[Other, const RULE: u32, const A: u32, const B: u32, const C: u32]
-                [Other, RULE, A, B, C]
+                [Other, RULE, { A }, { B }, { C }]
             );
-            $crate::__property!(@fails $key, in_range::MESSAGE, in_range::Rule<$key, A, B, C>);
-            $crate::__property!(@fails $key, known_word::MESSAGE, known_word::Rule<$key, A, B, C>);
+            $crate::__property!(@fails $key, in_range::MESSAGE, in_range::Rule<$key, { A }, { B }, { C }>);
+            $crate::__property!(@fails $key, known_word::MESSAGE, known_word::Rule<$key, { A }, { B }, { C }>);
             $($crate::__property!(@rule $key $conflict);)*
             $($crate::__property!(@rule $key $need);)*
             $($crate::__property!(@rule $key $check);)*
@@ -161,7 +162,7 @@ macro_rules! __property {
                 );
                 type ValueRules<All: List> = $crate::__property!(@checks All $($check)*);
                 type Broken<const RULE: u32, const A: u32, const B: u32, const C: u32> =
-                    Broken<$key, RULE, A, B, C>;
+                    Broken<$key, RULE, { A }, { B }, { C }>;
             }
         };
     };
@@ -170,15 +171,15 @@ macro_rules! __property {
     (@rule $key:ident $message:tt) => {
         const _: () = {
             $crate::__rule!(
-                Rule[Name, Other, const A: u32, const B: u32, const C: u32][Name, Other, A, B, C]
+                Rule[Name, Other, const A: u32, const B: u32, const C: u32][Name, Other, { A }, { B }, { C }]
                 $message
             );
-            $crate::__property!(@fails $key, $message, Rule<$key, Other, A, B, C>);
+            $crate::__property!(@fails $key, $message, Rule<$key, Other, { A }, { B }, { C }>);
         };
     };
     (@fails $key:ident, $message:expr, $rule:path) => {
         impl<Other, const A: u32, const B: u32, const C: u32> Pass
-            for Broken<Other, { hash($message) }, A, B, C>
+            for Broken<Other, { hash($message) }, { A }, { B }, { C }>
         where
             (): $rule,
         {

@@ -78,14 +78,14 @@ impl Label {
 
     pub(crate) const EMPTY: Self = Self([0; Self::CAPACITY]);
 
-    /// Returns `None` if `text` is too long or holds a NUL.
+    /// Returns `None` if `text` is too long or holds a control character.
     pub const fn new(text: &str) -> Option<Self> {
-        if text.len() > Self::CAPACITY {
+        if text.len() > Self::CAPACITY || has_control_character(text.as_bytes()) {
             return None;
         }
         let mut label = Self::EMPTY;
         label.0.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
-        if label.as_str().len() == text.len() { Some(label) } else { None }
+        Some(label)
     }
 
     /// Undoes [`label`].
@@ -110,11 +110,19 @@ impl Label {
     }
 }
 
+const fn has_control_character(utf8: &[u8]) -> bool {
+    match utf8 {
+        [] => false,
+        [0..=0x1f | 0x7f, ..] | [0xc2, 0x80..=0x9f, ..] => true,
+        [_, rest @ ..] => has_control_character(rest),
+    }
+}
+
 /// Packs a name into a const generic parameter, as in `Merge<{ label("lines") }, WIDTH>`.
 ///
 /// # Panics
-/// If `text` has more than 16 bytes or holds a NUL. In a type, that is a compile error.
+/// If `text` has more than 16 bytes or a control character. In a type, that is a compile error.
 pub const fn label(text: &str) -> u128 {
-    let label = Label::new(text).expect("a label has at most 16 bytes, and no NUL");
+    let label = Label::new(text).expect("a label has at most 16 bytes, and no control character");
     u128::from_le_bytes(label.0)
 }

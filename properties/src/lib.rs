@@ -16,17 +16,28 @@
 //!
 //! A backend takes only a [`Validated`] list, and every way to make one runs every rule.
 //! [`property!`] defines further properties, in any crate.
+//!
+//! | Feature | Adds | Needs |
+//! |---|---|---|
+//! | `alloc` | `PropertySet`, a list that is built at run time | an allocator |
+//! | `serde` | `Serialize` and `Deserialize` for sets | an allocator |
+//! | `files` | `PropertyFile`, in TOML and JSON | `std` |
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(feature = "files")]
+extern crate std;
 
 pub mod catalogue;
+#[cfg(feature = "serde")]
+mod data;
 mod define;
 mod definition;
 mod form;
+mod printable;
 pub mod scope;
 #[cfg(feature = "alloc")]
 mod set;
@@ -37,8 +48,16 @@ mod validated;
 mod violation;
 
 pub use catalogue::key;
+#[cfg(feature = "serde")]
+pub use data::vocabulary::{UnknownProperty, Vocabulary};
+#[cfg(feature = "files")]
+pub use data::{
+    file::{FileError, KernelProperties, PropertyFile},
+    format::Format,
+};
 pub use definition::{Class, Conflict, Definition, Key, KeyName};
 pub use form::{Form, Label, Word, label};
+pub use printable::Printable;
 pub use scope::Scope;
 #[cfg(feature = "alloc")]
 pub use set::PropertySet;

@@ -50,7 +50,10 @@ impl Violation {
                 (b"{Name}", _) | (b"{Other}", None) => message.push(self.name),
                 (b"{Other}", Some(other)) => message.push(other),
                 ([b'{', letter @ b'A'..=b'C', b'}'], _) => {
-                    message.push_number(self.numbers[(*letter - b'A') as usize])
+                    match self.numbers[(*letter - b'A') as usize] {
+                        u32::MAX => message.push("u32::MAX"),
+                        number => message.push_number(number),
+                    }
                 }
                 (b"{{" | b"}}", _) => message.push(piece.split_at(1).0),
                 _ => message.push(piece),

@@ -14,4 +14,5 @@ pub mod program;
 mod report;
 
 pub use error::{Blocked, Error, Fault, Location};
-pub use report::{Entry, LoopTrips, NotEmitted, Outcome, PipeFill, Place, Printable, Report, Site};
+pub use kernel_knobs_properties::Printable;
+pub use report::{Entry, LoopTrips, NotEmitted, Outcome, PipeFill, Place, Report, Site};

@@ -1,10 +1,10 @@
 //! What became of each property.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use kernel_knobs_properties::{Setting, Validated};
+use kernel_knobs_properties::{Printable, Setting, Validated};
 
 /// The part of a kernel that a property is attached to. Parts are numbered from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -254,17 +254,3 @@ impl Display for NotEmitted {
 }
 
 impl std::error::Error for NotEmitted {}
-
-/// Displays a name from a module or a file with its control characters escaped, so that it stays
-/// text on a terminal.
-#[derive(Clone, Copy, Debug)]
-pub struct Printable<'a>(pub &'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '"' | '\'' | '\\' => formatter.write_char(character),
-            _ => write!(formatter, "{}", character.escape_debug()),
-        })
-    }
-}

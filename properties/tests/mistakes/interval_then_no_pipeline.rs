@@ -1,0 +1,7 @@
+use kernel_knobs_properties::{Valid, catalogue::*, props};
+
+fn kernel(_: impl Valid) {}
+
+fn main() {
+    kernel(props![InitiationInterval<2>, DisableLoopPipelining]);
+}

@@ -1,0 +1,10 @@
+//! The tests of the property system, in one binary.
+
+mod agreement;
+mod composition;
+mod diagnostics;
+mod files;
+mod rustc;
+mod sets;
+mod third_party;
+mod verdicts;
