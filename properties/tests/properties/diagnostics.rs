@@ -26,11 +26,13 @@ fn each_mistake_is_one_short_error_in_the_users_file() {
         let pinned = fs::read_to_string(path.with_extension("stderr")).unwrap();
         assert_eq!(pinned.lines().filter(|line| line.starts_with("error")).count(), 1, "{path:?}");
         assert!(pinned.lines().nth(1).unwrap().contains("--> tests/mistakes/"), "{pinned}");
-        assert!(pinned.lines().count() <= 25, "{pinned}");
 
-        // trybuild drops some notes. With them, only a rule that is quoted in full may run over.
-        let rendered = &rustc::check(&source)[0].rendered;
-        assert!(rendered.lines().count() <= 25 || source.contains("property!"), "{rendered}");
+        // The compiler also quotes a rule that is defined in the crate being compiled.
+        let limit = if source.contains("property!") { 28 } else { 25 };
+        // trybuild leaves out some notes that a user sees.
+        for error in [&pinned, &rustc::check(&source)[0].rendered] {
+            assert!(error.lines().count() <= limit, "{error}");
+        }
     }
 }
 
