@@ -178,8 +178,13 @@ impl Report {
     /// Adds the advice that the catalogue has on `list`.
     pub fn note_remarks(&mut self, place: &Place, list: Validated<'_>) {
         for remark in list.remarks() {
-            Arc::make_mut(&mut self.lines).notes.push(format!("{place}: {remark}"));
+            self.note(place, remark);
         }
+    }
+
+    /// Adds a note about `place`.
+    pub fn note(&mut self, place: &Place, note: impl Display) {
+        Arc::make_mut(&mut self.lines).notes.push(format!("{place}: {note}"));
     }
 
     /// Adds everything in `other`.

@@ -100,6 +100,14 @@ pub enum Error {
         /// Why not.
         reason: Cow<'static, str>,
     },
+    /// The module needs features that have meaning, and that the target lacks.
+    #[error("{target} cannot take this module: {}", Refusals(refusals))]
+    Refused {
+        /// The target, as it displays.
+        target: String,
+        /// Each feature, with the kernels that need it.
+        refusals: Vec<Refusal>,
+    },
     /// The device takes no SPIR-V.
     #[error("{} does not take SPIR-V", Printable(device))]
     NoSpirv {
@@ -149,6 +157,32 @@ impl Error {
         reason: impl Into<Cow<'static, str>>,
     ) -> Self {
         Self::Unmet { place: place.clone(), setting: Box::new(*setting), reason: reason.into() }
+    }
+}
+
+/// A feature that a target lacks, and that cannot be removed or lowered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The name of an extension, capability or instruction set, or a requirement with its value.
+    pub feature: String,
+    /// The kernels that need it, or `None` if the module as a whole does.
+    pub kernels: Option<Vec<String>>,
+}
+
+struct Refusals<'a>(&'a [Refusal]);
+
+impl Display for Refusals<'_> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        for (index, Refusal { feature, kernels }) in self.0.iter().enumerate() {
+            write!(formatter, "{}{}", if index == 0 { "" } else { "; " }, Printable(feature))?;
+            match kernels.as_deref() {
+                None => formatter.write_str(" is needed by the module as a whole")?,
+                Some([]) => formatter.write_str(" is needed by code that no kernel reaches")?,
+                Some(kernels) => write!(formatter, " is needed by {}", Names(kernels))?,
+            }
+        }
+        Ok(())
     }
 }
 

@@ -6,18 +6,24 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code, unused_imports)] // Until every pass and the recorder are in.
 
+mod apply;
 mod encoding;
 mod error;
+mod inspect;
 mod module;
 mod profile;
 pub mod record;
+mod retarget;
 mod target;
 mod version;
 
+pub use apply::{KernelTuning, OnConflict};
 pub use encoding::{Encoding, Operand};
-pub use error::Error;
+pub use error::{Error, Refusal};
+pub use inspect::{ArgumentInfo, ArgumentType, Inspection, KernelInfo, Knobs, Need, PartInfo};
 pub use module::Module;
 pub use profile::{Profile, Support};
+pub use retarget::OnRefusal;
 pub use rspirv;
 pub use target::{Extended, Target};
 pub use version::SpirvVersion;

@@ -7,7 +7,8 @@ use std::sync::{Arc, LazyLock};
 
 use kernel_knobs_core::Printable;
 
-use crate::encoding::features::Feature;
+use crate::encoding::Slot;
+use crate::encoding::features::{self, Feature};
 use crate::{Encoding, Error, Profile, SpirvVersion, Support};
 
 /// What a module is made for. The named targets parse from `fpga`, `fpga-emulator` and `portable`.
@@ -58,6 +59,18 @@ impl Target {
 
     pub(crate) fn encodings(&self) -> &[Encoding] {
         if let Self::Extended(extended) = self { &extended.encodings } else { &[] }
+    }
+
+    /// The feature that a mode, decoration or loop control belongs to.
+    #[inline]
+    pub(crate) fn feature_of(&self, slot: Slot) -> &Feature {
+        let own = self.encodings().iter().find(|row| row.slot == slot);
+        own.map_or_else(|| Feature::of(slot), |row| &row.feature)
+    }
+
+    /// The built-in features, and those of the target's own encodings.
+    pub(crate) fn features(&self) -> impl Iterator<Item = &Feature> + Clone {
+        features::ALL.iter().chain(self.encodings().iter().map(|row| &row.feature))
     }
 
     /// Whether even the hints of core SPIR-V are left out.

@@ -23,6 +23,8 @@ type Numbers = &'static [RangeInclusive<u32>];
 /// A capability with its extension; either may be absent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Feature {
+    /// Its place in [`ALL`], if it has one.
+    pub(crate) index: Option<u8>,
     /// Its name in reports.
     pub(crate) name: &'static str,
     pub(crate) capability: Option<u32>,
@@ -36,12 +38,12 @@ pub(crate) struct Feature {
     pub(crate) implies: &'static [u32],
     pub(crate) modes: Numbers,
     pub(crate) decorations: Numbers,
-    pub(crate) loop_bits: u32,
     pub(crate) opcodes: Numbers,
 }
 
 /// What needs no declaration.
 pub(crate) const CORE: Feature = Feature {
+    index: None,
     name: "",
     capability: None,
     extension: None,
@@ -51,14 +53,17 @@ pub(crate) const CORE: Feature = Feature {
     implies: &[],
     modes: &[],
     decorations: &[],
-    loop_bits: 0,
     opcodes: &[],
 };
 
 macro_rules! features {
     ($($constant:ident = $origin:ident $name:literal $($capability:literal)?, $fate:ident
         { $($field:ident: $value:expr),* };)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Index { $($constant),* }
+
         $(pub(crate) const $constant: Feature = Feature {
+            index: Some(Index::$constant as u8),
             name: $name,
             capability: [$(Some($capability),)? None][0],
             extension: features!(@extension $origin $name),
@@ -76,6 +81,7 @@ macro_rules! features {
     (@prefix core) => { "the capability " };
     (@prefix fpga) => { "SPV_INTEL_" };
     (@prefix intel) => { "SPV_INTEL_" };
+    (@prefix ext) => { "SPV_EXT_" };
     (@prefix khr) => { "SPV_KHR_" };
 }
 
@@ -95,7 +101,7 @@ features! {
     ARGUMENT_INTERFACES = fpga "fpga_argument_interfaces" 6174, Dropped
         { decorations: &[6175..=6183] };
     RUNTIME_ALIGNED = fpga "runtime_aligned" 5939, Dropped { decorations: &[5940..=5940] };
-    LOOP_CONTROLS = fpga "fpga_loop_controls" 5888, Dropped { loop_bits: 0x03ff_0000 };
+    LOOP_CONTROLS = fpga "fpga_loop_controls" 5888, Dropped {};
     UNSTRUCTURED_LOOPS = fpga "unstructured_loop_controls" 5886, Dropped { opcodes: &[5887..=5887] };
     MEMORY_ATTRIBUTES = fpga "fpga_memory_attributes" 5824, Dropped
         { decorations: &[5825..=5836, 5883..=5885] };
@@ -121,6 +127,7 @@ features! {
     ALIASING = intel "memory_access_aliasing" 5910, Dropped
         { decorations: &[5914..=5915], opcodes: &[5911..=5913] };
     OPT_NONE = intel "optnone" 6094, Dropped {};
+    OPT_NONE_EXT = ext "optnone" 6094, Dropped {};
     EXPECT_ASSUME = khr "expect_assume" 5629, Dropped { opcodes: &[5630..=5631] };
     NO_INTEGER_WRAP = khr "no_integer_wrap_decoration", Dropped {};
     NON_SEMANTIC = khr "non_semantic_info", Dropped {};
@@ -133,44 +140,84 @@ features! {
     INT64_ATOMICS = core "Int64Atomics" 12, Refused {};
 }
 
+/// For each enumerant or opcode up to the last one above, its feature's place in [`ALL`].
+type Lookup = [u8; 6464];
+
+macro_rules! lookup {
+    ($field:ident) => {{
+        let (mut table, mut index): (Lookup, _) = ([u8::MAX; _], 0);
+        while index < ALL.len() {
+            let mut ranges = ALL[index].$field;
+            while let [range, rest @ ..] = ranges {
+                let mut number = *range.start() as usize;
+                while number <= *range.end() as usize {
+                    table[number] = index as u8;
+                    number += 1;
+                }
+                ranges = rest;
+            }
+            index += 1;
+        }
+        table
+    }};
+}
+
+static MODES: Lookup = lookup!(modes);
+static DECORATIONS: Lookup = lookup!(decorations);
+static OPCODES: Lookup = lookup!(opcodes);
+
+const fn look_up(table: &Lookup, number: u32) -> &'static Feature {
+    match number as usize {
+        number if number < table.len() && table[number] != u8::MAX => &ALL[table[number] as usize],
+        _ => &CORE,
+    }
+}
+
+/// The bits that `fpga_loop_controls` adds to a loop control.
+const FPGA_LOOP_BITS: u32 = 0x03ff_0000;
+
 impl Feature {
     /// The feature that a mode, decoration or loop control belongs to.
     pub(crate) const fn of(slot: Slot) -> &'static Self {
-        let mut features = ALL;
-        while let [feature, rest @ ..] = features {
-            let belongs = match slot.kind {
-                Kind::Mode => contains(feature.modes, slot.enumerant),
-                Kind::Decoration => contains(feature.decorations, slot.enumerant),
-                Kind::LoopBit => feature.loop_bits & slot.enumerant != 0,
-            };
-            if belongs {
-                return feature;
-            }
-            features = rest;
+        match slot.kind {
+            Kind::Mode => look_up(&MODES, slot.enumerant),
+            Kind::Decoration => look_up(&DECORATIONS, slot.enumerant),
+            Kind::LoopBit if slot.enumerant & FPGA_LOOP_BITS != 0 => &LOOP_CONTROLS,
+            Kind::LoopBit => &CORE,
         }
-        &CORE
+    }
+
+    pub(crate) const fn of_opcode(opcode: u32) -> &'static Self {
+        look_up(&OPCODES, opcode)
+    }
+
+    /// Whether a module needs no declaration for it.
+    pub(crate) fn is_core(&self) -> bool {
+        self.capability.is_none() && self.extension.is_none()
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.index == other.index && (self.index.is_some() || self.capability == other.capability)
     }
 
     /// Whether `name` is the feature's extension, by either of its names.
-    pub(crate) fn is_extension(&self, name: &[u8]) -> bool {
+    pub(crate) fn is_extension(&self, name: &str) -> bool {
         self.extension.is_some_and(|own| is_same_extension(own, name))
     }
 }
 
-/// Whether `declared` is the extension `own`, or its `SPV_ALTERA_` twin.
-pub(crate) fn is_same_extension(own: &str, declared: &[u8]) -> bool {
-    match (own.strip_prefix("SPV_INTEL_"), declared.strip_prefix(b"SPV_ALTERA_")) {
-        (Some(own), Some(declared)) => own.as_bytes() == declared,
-        _ => own.as_bytes() == declared,
-    }
+/// Whether two names are of one extension, which may have moved from `SPV_INTEL_` to `SPV_ALTERA_`.
+pub(crate) fn is_same_extension(first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(|name| {
+        name.strip_prefix("SPV_INTEL_").or_else(|| name.strip_prefix("SPV_ALTERA_")).ok_or(name)
+    });
+    first == second
 }
 
-const fn contains(mut ranges: Numbers, number: u32) -> bool {
-    while let [range, rest @ ..] = ranges {
-        if *range.start() <= number && number <= *range.end() {
-            return true;
-        }
-        ranges = rest;
+/// The name of a capability as compilers and drivers have it, or else its number.
+pub(crate) fn capability_name(number: u32) -> String {
+    match rspirv::spirv::Capability::from_u32(number) {
+        Some(known) => format!("{known:?}").replace("ALTERA", "INTEL"),
+        None => number.to_string(),
     }
-    false
 }

@@ -3,7 +3,8 @@
 use rspirv::spirv::LoopControl as Bits;
 
 use super::{Item, Kind, Slot, rows_of};
-use crate::Target;
+use crate::module::{Instruction, mask_position};
+use crate::{Error, Target};
 
 pub(super) const DEPENDENCY_ARRAY: u32 = Bits::DEPENDENCY_ARRAY_ALTERA.bits();
 
@@ -22,32 +23,35 @@ impl LoopControl {
         [mask].into_iter().chain(items.iter().flat_map(|item| item.operands.clone())).collect()
     }
 
-    /// Undoes [`LoopControl::words`], or returns `None` if the operands do not fit the mask.
-    pub(crate) fn parse(words: &[u32], target: &Target) -> Option<Self> {
+    /// Reads an `OpLoopMerge` or `OpLoopControlINTEL`.
+    pub(crate) fn parse(control: Instruction<'_>, target: &Target) -> Result<Self, Error> {
         let mut items = Vec::new();
-        Self::split(words, target, |enumerant, operands| {
+        Self::split(control, target, |enumerant, operands| {
             items.push(Item { enumerant, operands: operands.to_vec() });
         })?;
-        Some(Self { items })
+        Ok(Self { items })
     }
 
     /// Calls `visit` with each bit and its operands. Unknown bits above all known ones come last,
     /// as one, with the words that are left.
     pub(crate) fn split<'w>(
-        words: &'w [u32],
+        control: Instruction<'w>,
         target: &Target,
         mut visit: impl FnMut(u32, &'w [u32]),
-    ) -> Option<()> {
-        let (&(mut mask), mut operands) = words.split_first()?;
+    ) -> Result<(), Error> {
+        let misfit = || control.fault("the operands of a loop control do not fit its mask");
+        let position = mask_position(control);
+        let (mut mask, mut operands) = (control.word(position)?, control.tail(position + 1));
         while mask != 0 {
             let bit = 1 << mask.trailing_zeros();
             let Some(count) = operand_count(bit, operands, target) else {
-                return (mask & Bits::all().bits() == 0).then(|| visit(mask, operands));
+                let is_last = mask & Bits::all().bits() == 0;
+                return is_last.then(|| visit(mask, operands)).ok_or_else(misfit);
             };
-            visit(bit, operands.split_off(..count)?);
+            visit(bit, operands.split_off(..count).ok_or_else(misfit)?);
             mask ^= bit;
         }
-        operands.is_empty().then_some(())
+        if operands.is_empty() { Ok(()) } else { Err(misfit()) }
     }
 }
 

@@ -14,4 +14,4 @@ pub(crate) use needs::Needs;
 pub(crate) use plan::{Plan, Subject, plan};
 pub use row::{Encoding, Operand};
 pub(crate) use row::{Item, Kind, Slot};
-pub(crate) use table::{read, rows_of};
+pub(crate) use table::{read, row_for, rows_of};

@@ -1,9 +1,9 @@
 //! One row of the table: a pattern that writes a property and recognises it again.
 
-use kernel_knobs_properties::{Definition, Key, Label, Setting};
+use kernel_knobs_properties::{Class, Definition, Key, Label, Setting};
 use rspirv::spirv::{Decoration, ExecutionMode, LoopControl};
 
-use super::features::Feature;
+use super::features::{Fate, Feature};
 use crate::SpirvVersion;
 use crate::module::text;
 
@@ -127,6 +127,9 @@ impl Encoding {
     /// `portable` counts them as an FPGA's, and goes without.
     #[must_use]
     pub const fn needing(mut self, capability: u32, extension: &'static str) -> Self {
+        let is_requirement = matches!(self.property.class(), Class::Requirement);
+        self.feature.fate = if is_requirement { Fate::Refused } else { Fate::Dropped };
+        self.feature.index = None;
         self.feature.name = extension;
         self.feature.capability = Some(capability);
         self.feature.extension = Some(extension);
@@ -156,7 +159,7 @@ impl Encoding {
 
     /// Writes `setting` into `items`, keeping the operands that other properties own.
     pub(crate) fn write(&self, setting: &Setting, items: &mut Vec<Item>) {
-        let found = items.iter().position(|item| self.shares(item));
+        let found = items.iter().position(|item| self.shares(item.enumerant, &item.operands));
         let old = found.map_or(&[][..], |index| &items[index].operands);
         let (mut numbers, mut operands) = (self.written(setting).iter(), Vec::new());
         for operand in self.operands {
@@ -184,14 +187,14 @@ impl Encoding {
         setting.numbers().get(usize::from(self.only.is_some())..).unwrap_or_default()
     }
 
-    /// Whether `item` is the one that this row writes to. Two decorations can repeat on one id.
-    pub(crate) fn shares(&self, item: &Item) -> bool {
+    /// Whether this is the item that this row writes to. Two decorations can repeat on one id.
+    pub(crate) fn shares(&self, enumerant: u32, operands: &[u32]) -> bool {
         const REPEATING: [u32; 2] =
             [Decoration::FuncParamAttr as u32, Decoration::UserSemantic as u32];
-        item.enumerant == self.slot.enumerant
+        enumerant == self.slot.enumerant
             && !(self.slot.kind == Kind::Decoration
-                && REPEATING.contains(&item.enumerant)
-                && self.read(&item.operands).is_none())
+                && REPEATING.contains(&enumerant)
+                && self.read(operands).is_none())
     }
 
     /// The setting that `words` stand for, if they match the pattern.

@@ -123,7 +123,7 @@ table! {
 }
 
 /// The row that writes `setting`, on a loop or on anything else.
-pub(super) fn row_for<'t>(
+pub(crate) fn row_for<'t>(
     setting: &Setting,
     on_loop: bool,
     target: &'t Target,

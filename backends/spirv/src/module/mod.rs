@@ -1,10 +1,21 @@
 //! A module as a lossless stream of words.
 
+mod attached;
+mod calls;
+mod code;
 mod edits;
 mod format;
+mod grammar;
 mod instruction;
+mod kernels;
+mod loops;
+mod names;
 mod preamble;
+mod references;
+mod survey;
 pub(crate) mod text;
+mod types;
+mod uses;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,9 +24,18 @@ use std::sync::OnceLock;
 use rspirv::binary::Assemble;
 use rspirv::spirv::MAGIC_NUMBER;
 
+pub(crate) use attached::{Attached, Attachment};
+pub(crate) use calls::{Budget, Callers, Tour};
+pub(crate) use code::{Code, Function, Parameter};
 pub(crate) use edits::Edits;
 pub(crate) use instruction::{Instruction, walk};
+pub(crate) use kernels::Kernel;
+pub(crate) use loops::{Flow, Loop, Loops, Opening, Openings, mask_position};
+pub(crate) use names::Names;
 pub(crate) use preamble::{ByTarget, Preamble, Section};
+pub(crate) use references::{DebugSets, References};
+pub(crate) use survey::{Part, Survey};
+pub(crate) use uses::{USM_CLASSES, is_loop_control};
 
 use crate::{Error, SpirvVersion};
 
@@ -32,8 +52,21 @@ pub struct Module<'a> {
     words: Cow<'a, [u32]>,
     /// Whether the input was in the other order.
     swapped: bool,
-    /// Left empty by an edit, whose result is often only written out.
-    preamble: OnceLock<Result<Preamble, Error>>,
+    indexes: Box<Indexes>,
+}
+
+/// Each is built when it is first needed: the result of an edit is often only written out.
+#[derive(Clone, Default)]
+struct Indexes {
+    preamble: Cached<Preamble>,
+    code: Cached<Code>,
+    types: Cached<ByTarget>,
+}
+
+type Cached<T> = OnceLock<Result<T, Error>>;
+
+fn cached<T>(cache: &Cached<T>, build: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    cache.get_or_init(build).as_ref().map_err(Error::clone)
 }
 
 impl<'a> Module<'a> {
@@ -63,7 +96,7 @@ impl<'a> Module<'a> {
         if swapped {
             words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
-        let module = Self { words, swapped, preamble: OnceLock::new() };
+        let module = Self { words, swapped, indexes: Box::default() };
         module.preamble()?;
         Ok(module)
     }
@@ -83,8 +116,8 @@ impl<'a> Module<'a> {
 
     /// The module, no longer tied to its input.
     pub fn into_owned(self) -> Module<'static> {
-        let Self { words, swapped, preamble } = self;
-        Module { words: words.into_owned().into(), swapped, preamble }
+        let Self { words, swapped, indexes } = self;
+        Module { words: words.into_owned().into(), swapped, indexes }
     }
 
     /// The version in the header.
@@ -93,7 +126,15 @@ impl<'a> Module<'a> {
     }
 
     pub(crate) fn preamble(&self) -> Result<&Preamble, Error> {
-        self.preamble.get_or_init(|| Preamble::parse(&self.words)).as_ref().map_err(Error::clone)
+        cached(&self.indexes.preamble, || Preamble::parse(&self.words))
+    }
+
+    pub(crate) fn code(&self) -> Result<&Code, Error> {
+        cached(&self.indexes.code, || Code::scan(self))
+    }
+
+    fn types(&self) -> Result<&ByTarget, Error> {
+        cached(&self.indexes.types, || types::index(self))
     }
 
     /// The instruction at an offset from an index.
@@ -104,7 +145,7 @@ impl<'a> Module<'a> {
 
     pub(crate) fn edited(&self, edits: Edits) -> Module<'static> {
         let words = edits.applied_to(&self.words).into();
-        Module { words, swapped: self.swapped, preamble: OnceLock::new() }
+        Module { words, swapped: self.swapped, indexes: Box::default() }
     }
 }
 

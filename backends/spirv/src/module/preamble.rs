@@ -45,7 +45,7 @@ pub(crate) struct Preamble {
     pub(crate) entry_points: Vec<u32>,
     pub(crate) modes: Vec<u32>,
     /// The annotations that this crate may act on, but for the many `Alignment`s and
-    /// `FuncParamAttr`s of core SPIR-V.
+    /// `FuncParamAttr`s of core SPIR-V. Declarations of alias scopes count as annotations.
     pub(crate) annotations: Vec<u32>,
     /// The `LinkageAttributes` that export something.
     pub(crate) exports: Vec<u32>,
@@ -62,8 +62,12 @@ impl Preamble {
                 return Err(instruction.fault("an instruction is out of the order of sections"));
             }
             at = match next {
-                Section::Debug => skip_names(words, instruction.end()),
-                Section::Annotations => preamble.note_annotations(words, instruction)?,
+                Section::Debug if instruction.op().is_some_and(Op::is_debug) => {
+                    skip_names(words, instruction.end())
+                }
+                Section::Debug | Section::Annotations => {
+                    preamble.note_annotations(words, instruction)?
+                }
                 _ => preamble.note(instruction)?,
             };
             section = next;
@@ -169,4 +173,9 @@ fn section_of(instruction: Instruction<'_>, current: Section) -> Option<Section>
         None if current < Section::Modes => current,
         _ => return None,
     })
+}
+
+/// Whether `instruction` has meaning, and belongs in the preamble.
+pub(super) fn is_declaration(instruction: Instruction<'_>) -> bool {
+    section_of(instruction, Section::Debug).is_some_and(|section| section != Section::Debug)
 }

@@ -21,3 +21,25 @@ pub(crate) fn take<'w>(words: &mut &'w [u32]) -> Option<Cow<'w, [u8]>> {
         string.iter().flat_map(|word| word.to_le_bytes()).take(length).collect()
     })
 }
+
+/// `string` as a literal string.
+pub(crate) fn words(string: &str) -> Vec<u32> {
+    let mut words = Vec::with_capacity(string.len() / 4 + 1);
+    pack(string.as_bytes(), &mut words);
+    words
+}
+
+/// The words of the string that `words` starts with.
+pub(crate) fn packed(words: &[u32]) -> &[u32] {
+    let mut rest = words;
+    take(&mut rest);
+    &words[..words.len() - rest.len()]
+}
+
+/// The string that `words` starts with, for people to read.
+pub(crate) fn lossy(mut words: &[u32]) -> Cow<'_, str> {
+    match take(&mut words).unwrap_or_default() {
+        Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+        Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+    }
+}

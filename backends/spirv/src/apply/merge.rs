@@ -1,0 +1,144 @@
+//! Joins a new list with the properties that a module has in the same place.
+
+use kernel_knobs_core::{Outcome, Place};
+use kernel_knobs_properties::{PropertySet, Scope, Setting, Violation};
+
+use super::{OnConflict, Pass};
+use crate::encoding::{self, Encoding, Kind, Plan, Slot, Subject};
+use crate::{Error, Target};
+
+const KINDS: [Kind; 3] = [Kind::Mode, Kind::Decoration, Kind::LoopBit];
+
+impl<'m> Pass<'m> {
+    /// Turns `plan` from what the module has into what it is to have, and returns the rows whose
+    /// items may have changed.
+    pub(super) fn merge(
+        &mut self,
+        plan: &mut Plan,
+        new: &PropertySet,
+        scope: Scope,
+        place: &Place,
+        subject: &Subject,
+    ) -> Result<Vec<&'m Encoding>, Error> {
+        let target = self.target;
+        let row = |setting: &Setting| encoding::row_for(setting, scope == Scope::Loop, target);
+        let existing = settings(plan, target);
+        let (merged, mut stale) = self.resolve(&existing, new, scope, place)?;
+
+        // A value that is overwritten where it stands needs no erasing.
+        stale.extend(existing.iter().copied().filter(|old| {
+            new.find(old.definition()).is_some_and(|new| {
+                let written = row(new).filter(|row| row.lacked_by(target).is_none());
+                new != old && written.map(|row| row.slot) != row(old).map(|row| row.slot)
+            })
+        }));
+        let mut touched = erase(plan, &stale, target);
+
+        let list = merged.validate(scope).map_err(|violation| invalid(place, violation))?;
+        for setting in list.iter().filter(|setting| new.find(setting.definition()).is_some()) {
+            let entry = plan.add(setting, scope, place, subject, target)?;
+            touched.extend(row(setting).filter(|_| entry.outcome == Outcome::Emitted));
+            self.report.push(entry);
+        }
+        self.report.note_remarks(place, list);
+        self.needs.merge(std::mem::take(&mut plan.needs));
+        touched.sort_by_key(|row| row.slot);
+        touched.dedup_by_key(|row| row.slot);
+        Ok(touched)
+    }
+
+    /// `new` with what can stand beside it, and the existing properties that must go.
+    fn resolve(
+        &mut self,
+        existing: &PropertySet,
+        new: &PropertySet,
+        scope: Scope,
+        place: &Place,
+    ) -> Result<(PropertySet, PropertySet), Error> {
+        let all = existing.clone().overridden(new);
+        let Err(violation) = all.validate(scope) else { return Ok((all, PropertySet::new())) };
+        let merged = grown(new.clone(), existing, scope);
+        merged.validate(scope).map_err(|violation| invalid(place, violation))?;
+
+        // What broke a rule before is not the new list's fault, unless the two exclude each other.
+        let sound = grown(PropertySet::new(), existing, scope);
+        let beside = |list: &PropertySet, old: &Setting| {
+            let mut list = list.clone();
+            list.push(*old);
+            list.validate(scope).err()
+        };
+        let is_at_fault = |old: &&Setting| {
+            sound.find(old.definition()).is_some()
+                || beside(new, old).is_some_and(|violation| violation.other().is_some())
+        };
+        let left_out = existing.iter().filter(|old| merged.find(old.definition()).is_none());
+        let overridden: PropertySet = left_out.filter(is_at_fault).copied().collect();
+        for old in &overridden {
+            if self.on_conflict == OnConflict::Refuse {
+                let violation = Box::new(beside(&merged, old).unwrap_or(violation));
+                return Err(Error::Conflict {
+                    place: place.clone(),
+                    existing: Box::new(*old),
+                    violation,
+                });
+            }
+            self.report.note(place, format_args!("removed {old}, which the new list overrides"));
+        }
+        Ok((merged, overridden))
+    }
+}
+
+fn invalid(place: &Place, violation: Violation) -> Error {
+    Error::Invalid { place: place.clone(), violation: Box::new(violation) }
+}
+
+/// `list`, with each of `candidates` that leaves it valid. One may need another, in any order.
+fn grown(mut list: PropertySet, candidates: &PropertySet, scope: Scope) -> PropertySet {
+    loop {
+        let before = list.len();
+        for candidate in candidates {
+            if list.find(candidate.definition()).is_none() {
+                list.push(*candidate);
+                if list.validate(scope).is_err() {
+                    list.remove(candidate.definition());
+                }
+            }
+        }
+        if list.len() == before {
+            return list;
+        }
+    }
+}
+
+fn settings(plan: &mut Plan, target: &Target) -> PropertySet {
+    let mut settings = PropertySet::new();
+    for kind in KINDS {
+        for item in plan.items(kind) {
+            let slot = Slot { kind, enumerant: item.enumerant };
+            encoding::read(slot, &item.operands, target).for_each(|setting| settings.set(setting));
+        }
+    }
+    settings
+}
+
+/// Takes the `stale` properties out, keeping those that share an item with them.
+fn erase<'t>(plan: &mut Plan, stale: &PropertySet, target: &'t Target) -> Vec<&'t Encoding> {
+    let (mut touched, is_stale) =
+        (Vec::new(), |it: &Setting| stale.find(it.definition()).is_some());
+    for kind in KINDS.into_iter().filter(|_| !stale.is_empty()) {
+        let items = plan.items(kind);
+        for item in std::mem::take(items) {
+            let rows = encoding::rows_of(Slot { kind, enumerant: item.enumerant }, target);
+            let held: Vec<_> =
+                rows.filter_map(|row| Some((row, row.read(&item.operands)?))).collect();
+            let Some(&(row, _)) = held.iter().find(|(_, setting)| is_stale(setting)) else {
+                items.push(item);
+                continue;
+            };
+            touched.push(row);
+            let kept = held.iter().filter(|(_, setting)| !is_stale(setting));
+            kept.for_each(|(row, setting)| row.write(setting, items));
+        }
+    }
+    touched
+}

@@ -1,0 +1,171 @@
+//! The index of a module's types and functions, from one walk over them.
+
+use std::ops::Range;
+
+use rspirv::spirv::Op;
+
+use super::{ByTarget, Instruction, Module, walk};
+use crate::Error;
+
+/// One function, from its `OpFunction` to its `OpFunctionEnd`.
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub(crate) id: u32,
+    span: Range<u32>,
+    calls: Range<u32>,
+    /// Without a branch it has no loop.
+    pub(crate) branches: bool,
+}
+
+impl Function {
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.span.start as usize..self.span.end as usize
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Code {
+    /// In the module's order. Others refer to a function by its index here.
+    pub(crate) functions: Vec<Function>,
+    by_id: ByTarget,
+    callees: Vec<u32>,
+    /// The instructions that may belong to an optional feature.
+    pub(crate) optional: Vec<u32>,
+    /// The types, constants and global variables.
+    pub(crate) globals: Range<usize>,
+}
+
+/// Whether the walk stops at an opcode. It stops at all from the table's end on.
+const NOTABLE: [bool; 401] = {
+    let (mut table, mut opcode) = ([false; 401], 0);
+    while opcode < table.len() {
+        table[opcode] = matches!(opcode, 10 | 11 | 14..=17 | 71..=75 | 331 | 332 // out of place
+            | 54 | 56 | 57 | 292 // functions and calls
+            | 21 | 22 | 32 | 37 | 38 | 246 | 274..=288 | 322..=326 | 400);
+        opcode += 1;
+    }
+    table
+};
+
+impl Code {
+    pub(super) fn scan(module: &Module<'_>) -> Result<Self, Error> {
+        let (words, preamble) = (module.words(), module.preamble()?);
+        let (mut code, mut at) = (Self::default(), preamble.end());
+        let (mut open, mut branches) = (None::<Function>, false);
+        while at < words.len() {
+            let instruction = Instruction::read(words, at)?;
+            at = instruction.end();
+            let opcode = instruction.opcode();
+            branches |= (Op::Branch as u32..=Op::Switch as u32).contains(&opcode);
+            if NOTABLE[(opcode as usize).min(NOTABLE.len() - 1)] {
+                code.note(instruction, &mut open, &mut branches)?;
+            }
+        }
+        if open.is_some() {
+            return Err(Error::malformed(at, "the module ends within a function"));
+        }
+        code.globals =
+            preamble.end()..code.functions.first().map_or(at, |first| first.span().start);
+        code.link(module)?;
+        Ok(code)
+    }
+
+    fn note(
+        &mut self,
+        instruction: Instruction<'_>,
+        open: &mut Option<Function>,
+        branches: &mut bool,
+    ) -> Result<(), Error> {
+        let (at, calls) = (instruction.at as u32, self.callees.len() as u32);
+        match instruction.op() {
+            Some(Op::Function) if open.is_none() => {
+                let id = instruction.word(2)?;
+                *open = Some(Function { id, span: at..at, calls: calls..calls, branches: false });
+                *branches = false;
+            }
+            Some(Op::Function) => return Err(instruction.fault("a function starts within another")),
+            Some(Op::FunctionEnd) => {
+                let mut function =
+                    open.take().ok_or_else(|| instruction.fault("no function is open"))?;
+                (function.span.end, function.calls.end) = (instruction.end() as u32, calls);
+                self.functions.push(Function { branches: *branches, ..function });
+            }
+            Some(Op::FunctionCall | Op::EnqueueKernel) => self.callees.push(at),
+            Some(Op::TaskSequenceCreateALTERA) => {
+                self.callees.push(at);
+                self.optional.push(at);
+            }
+            _ if super::preamble::is_declaration(instruction) => {
+                return Err(instruction.fault("an instruction is out of the order of sections"));
+            }
+            _ => self.optional.push(at),
+        }
+        Ok(())
+    }
+
+    /// Turns the offset of each call into the index of its function. This also finds a module that
+    /// was cut short between two functions.
+    fn link(&mut self, module: &Module<'_>) -> Result<(), Error> {
+        let ids = self.functions.iter().map(|function| function.id);
+        self.by_id = ByTarget::new(ids.zip(0..).collect());
+        for call in &mut self.callees {
+            let instruction = module.at(*call);
+            let id = instruction.word(if instruction.is(Op::EnqueueKernel) { 9 } else { 3 })?;
+            let missing = || instruction.fault("the function that is called is not in the module");
+            *call = self.by_id.of(id).next().ok_or_else(missing)?;
+        }
+        let mut entries = module.preamble()?.entry_points.iter().map(|&at| module.at(at));
+        entries.try_for_each(|entry| self.entry_function(entry).map(drop))
+    }
+
+    pub(crate) fn find(&self, id: u32) -> Option<usize> {
+        self.by_id.of(id).next().map(|index| index as usize)
+    }
+
+    pub(crate) fn entry_function(&self, entry_point: Instruction<'_>) -> Result<usize, Error> {
+        self.find(entry_point.word(2)?)
+            .ok_or_else(|| entry_point.fault("the function of an entry point is not in the module"))
+    }
+
+    /// The functions that `function` calls, in the order of the calls.
+    pub(crate) fn callees(&self, function: usize) -> impl DoubleEndedIterator<Item = usize> {
+        let Range { start, end } = self.functions[function].calls;
+        self.callees[start as usize..end as usize].iter().map(|&index| index as usize)
+    }
+}
+
+impl Module<'_> {
+    /// Fails if the module was cut short. It avoids the walk if the module ends as the Khronos
+    /// translator ends one: with the function of its last entry point, after all that it calls.
+    pub(crate) fn check_whole(&self) -> Result<(), Error> {
+        const START: u32 = 5 << 16 | Op::Function as u32;
+        const END: u32 = 1 << 16 | Op::FunctionEnd as u32;
+        const CALL: u32 = Op::FunctionCall as u32;
+        let preamble = self.preamble()?;
+        let code = &self.words()[preamble.end()..];
+        if let Some(&last) = preamble.entry_points.last()
+            && let id = self.at(last).word(2)?
+            && code.last() == Some(&END)
+            && let Some(start) = code.iter().rposition(|&word| word == START)
+            && code.get(start + 2) == Some(&id)
+            && !code[start..].windows(4).any(|words| words[0] & 0xffff == CALL && words[3] > id)
+        {
+            return Ok(());
+        }
+        self.code().map(drop)
+    }
+
+    /// The `OpFunctionParameter`s of a function.
+    pub(crate) fn parameters(&self, function: &Function) -> Result<Vec<Parameter>, Error> {
+        let head = walk(self.words(), function.span()).take_while(|next| !next.is(Op::Label));
+        head.filter(|instruction| instruction.is(Op::FunctionParameter))
+            .map(|parameter| Ok(Parameter { type_id: parameter.word(1)?, id: parameter.word(2)? }))
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parameter {
+    pub(crate) type_id: u32,
+    pub(crate) id: u32,
+}

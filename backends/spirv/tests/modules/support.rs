@@ -1,0 +1,168 @@
+//! Fixtures, and a reader and a writer of words that share no code with the crate's.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use kernel_knobs_core::Report;
+use kernel_knobs_spirv::rspirv::spirv::{Capability, Op};
+use kernel_knobs_spirv::{Error, KernelTuning, Module, OnConflict, Profile, SpirvVersion, Target};
+
+pub(crate) const FIXTURES: [&str; 12] = [
+    "debug_info",
+    "grid_plain",
+    "grid_tuned",
+    "memory",
+    "pipes",
+    "ports_plain",
+    "ports_tuned",
+    "reg_usm",
+    "scale_plain",
+    "scale_tuned",
+    "shared_helper",
+    "unstructured",
+];
+
+pub(crate) const SCALE: &str = "_ZTS5scale";
+
+pub(crate) fn fixture_bytes(name: &str) -> Vec<u8> {
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/dpcpp");
+    std::fs::read(folder.join(format!("{name}.spv"))).unwrap()
+}
+
+pub(crate) fn fixture(name: &str) -> Module<'static> {
+    Module::from_bytes(&fixture_bytes(name)).unwrap().into_owned()
+}
+
+pub(crate) fn tune(
+    module: &Module<'_>,
+    tuning: KernelTuning,
+) -> Result<(Module<'static>, Report), Error> {
+    module.apply_all(&[tuning], &Target::Fpga, OnConflict::Refuse)
+}
+
+/// Each instruction as its opcode and then its operands.
+pub(crate) fn instructions(module: &Module<'_>) -> Vec<Vec<u32>> {
+    let (mut rest, mut all) = (&module.words()[5..], Vec::new());
+    while let Some(first) = rest.first() {
+        let (instruction, after) = rest.split_at((first >> 16) as usize);
+        all.push([&[first & 0xffff], &instruction[1..]].concat());
+        rest = after;
+    }
+    all
+}
+
+/// The operands of each instruction of one kind.
+pub(crate) fn operands_of(module: &Module<'_>, op: Op) -> Vec<Vec<u32>> {
+    let all = instructions(module).into_iter();
+    all.filter(|instruction| instruction[0] == op as u32).map(|found| found[1..].to_vec()).collect()
+}
+
+pub(crate) fn capabilities(module: &Module<'_>) -> BTreeSet<u32> {
+    operands_of(module, Op::Capability).concat().into_iter().collect()
+}
+
+pub(crate) fn extensions(module: &Module<'_>) -> BTreeSet<String> {
+    operands_of(module, Op::Extension).iter().map(|words| unpack(words)).collect()
+}
+
+/// The instructions that `after` has and `before` lacks.
+pub(crate) fn added(before: &Module<'_>, after: &Module<'_>) -> BTreeSet<Vec<u32>> {
+    let before: BTreeSet<_> = instructions(before).into_iter().collect();
+    instructions(after).into_iter().filter(|instruction| !before.contains(instruction)).collect()
+}
+
+pub(crate) fn pack(text: &str) -> Vec<u32> {
+    let mut bytes = text.as_bytes().to_vec();
+    bytes.resize(text.len() / 4 * 4 + 4, 0);
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+pub(crate) fn unpack(words: &[u32]) -> String {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
+    String::from_utf8(bytes.collect()).unwrap()
+}
+
+/// `module` after `change` has had its way with the list of its [`instructions`].
+pub(crate) fn rewritten(
+    module: &Module<'_>,
+    change: impl FnOnce(&mut Vec<Vec<u32>>),
+) -> Module<'static> {
+    let (mut all, mut words) = (instructions(module), module.words()[..5].to_vec());
+    change(&mut all);
+    for instruction in all {
+        words.push((instruction.len() as u32) << 16 | instruction[0]);
+        words.extend(&instruction[1..]);
+    }
+    Module::from_words(words).unwrap()
+}
+
+/// `module` with one more instruction, before the first of the kind `before`.
+pub(crate) fn inserted(
+    module: &Module<'_>,
+    before: Op,
+    op: Op,
+    operands: &[u32],
+) -> Module<'static> {
+    rewritten(module, |all| {
+        let at = all.iter().position(|instruction| instruction[0] == before as u32).unwrap();
+        all.insert(at, [&[op as u32], operands].concat());
+    })
+}
+
+pub(crate) fn with_extension(module: &Module<'_>, name: &str) -> Module<'static> {
+    inserted(module, Op::ExtInstImport, Op::Extension, &pack(name))
+}
+
+/// A CPU driver that answers the queries, and has no extension at all.
+pub(crate) fn cpu() -> Profile {
+    use Capability::*;
+    let capabilities = [Addresses, Linkage, Kernel, Int8, Int16, Int64, GenericPointer, Pipes];
+    Profile::new("a CPU", (0..=4).map(|minor| SpirvVersion::new(1, minor)))
+        .with_instruction_sets(["OpenCL.std"])
+        .with_capabilities(capabilities.map(|capability| capability as u32))
+        .complete()
+}
+
+/// The knobs of the `*_tuned.cpp` fixtures, by the name of their pair.
+pub(crate) fn tunings() -> [(&'static str, KernelTuning); 3] {
+    use kernel_knobs_properties::catalogue::{READ, WRITE};
+    let scale = set![
+        ip_interface_streaming,
+        ip_stall_free_return,
+        pipelined,
+        initiation_interval(2),
+        scheduler_target_fmax_mhz(480),
+        no_global_work_offset,
+    ];
+    let scale_loop = set![speculated_iterations(1), initiation_interval(3), max_concurrency(4)];
+    let grid = set![
+        reqd_work_group_size(8, 2),
+        work_group_size_hint(8, 2),
+        max_work_group_size(32, 16, 8),
+        num_simd_work_items(4),
+        max_global_work_dim(3),
+        no_global_work_offset,
+    ];
+    let source = set![
+        conduit,
+        buffer_location(1),
+        awidth(32),
+        dwidth(256),
+        latency(0),
+        maxburst(8),
+        read_write_mode(READ),
+        wait_request,
+    ];
+    let ports = KernelTuning::new("_ZTS5ports", set![])
+        .with_argument(0, source)
+        .with_argument(
+            1,
+            set![register_map, buffer_location(2), latency(4), read_write_mode(WRITE)],
+        )
+        .with_argument(2, set![conduit, stable]);
+    [
+        ("scale", KernelTuning::new(SCALE, scale).with_loop(0, scale_loop)),
+        ("grid", KernelTuning::new("_ZTS4grid", grid)),
+        ("ports", ports),
+    ]
+}
