@@ -7,11 +7,15 @@
 mod design;
 #[cfg(feature = "host")]
 mod device;
+#[cfg(feature = "spirv")]
+mod export;
 #[cfg(feature = "host")]
 mod function;
 mod kernel;
 pub mod prelude;
 
+#[cfg(feature = "spirv")]
+pub use export::{EntryPoint, ToSpirv};
 pub use kernel::Kernel;
 #[cfg(feature = "std")]
 pub use kernel_knobs_core::{

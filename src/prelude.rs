@@ -12,3 +12,5 @@ pub use crate::{
 };
 #[cfg(feature = "host")]
 pub use crate::{Design, Device, RustBody, body, each};
+#[cfg(feature = "spirv")]
+pub use crate::{EntryPoint, spirv::Module, spirv::Target};

@@ -90,7 +90,7 @@ fn check_alignment(launch: &Launch<'_>, name: &Arc<str>) -> Result<(), Error> {
             if launch.splits(index) { bytes.len() / launch.size()[0].max(1) as usize } else { 0 };
         let step = if part == bytes.len() { 0 } else { part };
         let actual = 1_u64 << (bytes.as_ptr().addr() | step).trailing_zeros();
-        if !bytes.is_empty() && actual < promised.into() {
+        if !bytes.is_empty() && actual < u64::from(promised) {
             let evidence = format!("argument {index} is aligned to {actual} bytes, not {promised}");
             let fault = kernel_knobs_core::Fault::BrokenPromise { property: "alignment", evidence };
             return Err(Error::Fault { kernel: name.clone(), location, fault });

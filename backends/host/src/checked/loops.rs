@@ -41,7 +41,7 @@ impl LoopRun {
     pub(crate) fn iterate<R>(&mut self, body: impl FnOnce() -> R) -> R {
         // Here, and not at the end, because a loop that breaks this promise may have no end.
         if let Some(most) = self.most_trips
-            && self.trips == most.into()
+            && self.trips == u64::from(most)
         {
             self.fail("loop_count_max", format!("the loop runs more than {most} times"));
         }
@@ -61,7 +61,7 @@ impl LoopRun {
     #[inline(always)]
     pub(crate) fn finish<P: Valid<scope::Loop>>(self) {
         if let Some(least) = const { P::LIST.number::<key::loop_count_min>() }
-            && self.trips < least.into()
+            && self.trips < u64::from(least)
         {
             let evidence =
                 format!("the loop runs {} times, and not at least {least}", { self.trips });

@@ -185,7 +185,7 @@ impl Recorder<'_, '_> {
             Binary::Power => return self.library(OpenCl::pow, Glsl::Pow, kind, &[left, right]),
             Binary::Atan2 => return self.library(OpenCl::atan2, Glsl::Atan2, kind, &[left, right]),
             Binary::Shl | Binary::Shr
-                if constant.is_none_or(|count| count >= kind.bits().into()) =>
+                if constant.is_none_or(|count| count >= u64::from(kind.bits())) =>
             {
                 right =
                     self.with_constant(Op::BitwiseAnd, kind, right, kind, (kind.bits() - 1).into());

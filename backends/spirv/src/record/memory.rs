@@ -119,7 +119,7 @@ impl Recorder<'_, '_> {
         let Some(given) = access.index else { return Ok((memory.pointer, None)) };
         let is_known_inside = matches!(
             (self.program.value(given).constant, self.program.memory(access.memory).length()),
-            (Some(index), Some(length)) if index < length.into()
+            (Some(index), Some(length)) if index < u64::from(length)
         );
         let mut index = self.value(given);
         let is_inside = (memory.length.filter(|_| !is_known_inside))

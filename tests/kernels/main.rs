@@ -1,0 +1,16 @@
+//! Rust kernels: their results on every device, their modules, and what checked emulation finds.
+
+#![cfg(all(feature = "host", feature = "spirv"))]
+
+mod control;
+mod encodings;
+mod examples;
+mod faults;
+mod memory;
+mod misuse;
+mod operators;
+mod pipes;
+mod promises;
+mod properties;
+mod rig;
+mod shapes;
