@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kernel_knobs_core::language::Number;
 use kernel_knobs_core::launch::{Arguments, Buffer, Dataflow, Driver, Extent, Kind, Launch};
-use kernel_knobs_core::launch::{Parallel, Signature, Single, Size, check_dimensions};
+use kernel_knobs_core::launch::{Parallel, Signature, Single, Size, shape_problem};
 use kernel_knobs_core::{Error, Printable, Report};
 use kernel_knobs_host::{Emulator, Entry};
 
@@ -112,7 +112,12 @@ impl Device {
     where
         KindOf<Body>: Parallel,
     {
-        const { check_dimensions(KindOf::<Body>::SPACE, Kernel::<Body, P>::PROPERTIES, S::DIMENSIONS) };
+        const {
+            let (space, list) = (KindOf::<Body>::SPACE, Kernel::<Body, P>::PROPERTIES);
+            if let Some(problem) = shape_problem(space, list, S::DIMENSIONS) {
+                panic!("{}", problem.r().as_str());
+            }
+        }
         self.submit(kernel, Extent::Items(size.padded()), arguments)
     }
 

@@ -11,7 +11,7 @@ pub use argument::{Argument, Arguments, Data, DataMut, Each, Pass, each};
 pub use buffer::{Buffer, DeviceMemory};
 pub use dataflow::{Dataflow, MAX_PIPE_DEPTH, Pipe, Receiver, Sender, Stage, Wiring};
 pub use prepared::Prepared;
-pub use shape::{Extent, Launch, Size, check_dimensions};
+pub use shape::{Extent, Launch, Size, shape_problem};
 pub use signature::{
     Allows, Instance, Kind, Parallel, Parameter, Signature, Single, Traceable, WellFormed,
 };

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use kernel_knobs_properties::{Properties, PropertySet, Scope, Validated, key};
 
+use super::shape::group_size_problem;
 use super::{Kind, Signature, Traceable};
 use crate::program::{Program, Space, TracedArguments, trace};
 use crate::{Error, Place, Report, Site};
@@ -28,9 +29,7 @@ impl Prepared {
     ) -> Result<&'static Self, Error> {
         let list = const {
             assert!(size_of::<F>() == 0, "a kernel is a function, and captures nothing");
-            let list = Validated::of::<P>(Scope::Kernel);
-            super::shape::check_group_size(S::Kind::SPACE, list);
-            list
+            Validated::of::<P>(Scope::Kernel)
         };
         Self::cached(TypeId::of::<(F, P)>(), &|| {
             let name = function_name(std::any::type_name::<F>());
@@ -54,6 +53,10 @@ impl Prepared {
     }
 
     fn new(program: Program, list: Validated<'_>) -> Result<Self, Error> {
+        if let Some(problem) = group_size_problem(program.space(), list) {
+            let (kernel, problem) = (program.name().clone(), problem.r().as_str().into());
+            return Err(Error::Launch { kernel, problem });
+        }
         let mut properties = PropertySet::from(list);
         if let Space::Group(size) = program.space() {
             properties = properties.with::<key::reqd_work_group_size>(&size);

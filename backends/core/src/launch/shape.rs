@@ -39,53 +39,55 @@ impl<const D: usize> Size for [usize; D] {
     }
 }
 
-macro_rules! const_panic {
-    ($($message:tt)*) => {{
-        let mut text = StrWriter::new([0; 256]);
-        let _ = writec!(text, $($message)*);
-        panic!("{}", text.r().as_str())
+type Message = StrWriter<[u8; 256]>;
+
+macro_rules! message {
+    ($($format:tt)*) => {{
+        let mut text = Message::new([0; 256]);
+        let _ = writec!(text, $($format)*);
+        Some(text)
     }};
 }
 
-/// Fails the build if `list` requires another work-group size than the kernel's type gives.
-pub(super) const fn check_group_size(space: Space, list: Validated<'_>) {
-    let own = match space {
-        Space::Task => [1; 3],
-        Space::Group(size) => size,
-        Space::Grid => return,
-    };
-    if let Some(required @ [x, y, z]) = list.numbers::<key::reqd_work_group_size>()
-        && (x != own[0] || y != own[1] || z != own[2])
-    {
-        const_panic!(
-            "reqd_work_group_size is {:?}, but the kernel is written for work-groups of {:?}",
-            required,
-            own
-        );
+/// What is wrong, if `list` requires another work-group size than the kernel's type gives.
+pub(super) const fn group_size_problem(space: Space, list: Validated<'_>) -> Option<Message> {
+    match (space, list.numbers::<key::reqd_work_group_size>()) {
+        (Space::Group(own), Some(required @ [x, y, z]))
+            if x != own[0] || y != own[1] || z != own[2] =>
+        {
+            message!(
+                "reqd_work_group_size is {:?}, but the kernel is written for work-groups of {:?}",
+                required,
+                own
+            )
+        }
+        _ => None,
     }
 }
 
-/// Fails the build if a launch in `dimensions` dimensions does not fit the kernel.
-pub const fn check_dimensions(space: Space, list: Validated<'_>, dimensions: u32) {
+/// What is wrong with a launch in `dimensions` dimensions, if anything. The types of a launch tell
+/// all that this needs, so it can fail the build.
+pub const fn shape_problem(space: Space, list: Validated<'_>, dimensions: u32) -> Option<Message> {
     let group = match (space, list.numbers::<key::reqd_work_group_size>()) {
         (Space::Group(size), _) | (_, Some(size)) => size,
         _ => [1; 3],
     };
     if (dimensions < 3 && group[2] > 1) || (dimensions < 2 && group[1] > 1) {
-        const_panic!(
+        return message!(
             "the kernel requires work-groups of {:?}, but the launch has the shape {}",
             group,
             if dimensions == 1 { "[x, 1, 1]" } else { "[x, y, 1]" }
         );
     }
-    if let Some(most) = list.number::<key::max_global_work_dim>()
-        && most < dimensions
-    {
-        const_panic!(
-            "max_global_work_dim is {}, but the launch is {}-dimensional",
-            most,
-            dimensions
-        );
+    match list.number::<key::max_global_work_dim>() {
+        Some(most) if most < dimensions => {
+            message!(
+                "max_global_work_dim is {}, but the launch is {}-dimensional",
+                most,
+                dimensions
+            )
+        }
+        _ => group_size_problem(space, list),
     }
 }
 

@@ -1,0 +1,3 @@
+//! With a case that passes, trybuild builds the others, and does not just check them.
+
+fn main() {}
