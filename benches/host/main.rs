@@ -41,7 +41,7 @@ fn row<T: Clone + PartialEq, R>(
         let ours = &ours;
         move |output: &mut [T]| drop(ours(&device, output).expect("the launch succeeds"))
     };
-    let runs: [&dyn Fn(&mut [T]); 3] = [&on(Device::host()), &other, &on(Device::checked())];
+    let runs = [&on(Device::host()) as &dyn Fn(&mut [T]), &other, &on(Device::checked())];
     let (mut best, mut output, mut expected) = ([f64::MAX; 3], initial.to_vec(), initial.to_vec());
     other(&mut expected);
     for round in 0..ROUNDS {

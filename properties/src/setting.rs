@@ -7,7 +7,7 @@ use crate::typed::verdict::{in_range, known_word};
 use crate::{Definition, Form, Key, Label, Violation};
 
 /// One property with its value. It displays as in a property file: `initiation_interval = 2`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Setting {
     definition: &'static Definition,
     numbers: [u32; 3],
@@ -181,6 +181,12 @@ const fn describe_words<'a, const N: usize>(
         words = rest;
     }
     text
+}
+
+impl fmt::Debug for Setting {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
 }
 
 impl fmt::Display for Setting {

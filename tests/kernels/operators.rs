@@ -395,6 +395,7 @@ fn float_functions(rig: &Rig) {
 }
 
 fn scalar_arguments(rig: &Rig) {
+    #[expect(clippy::too_many_arguments)]
     fn widen<B: Backend>(
         _: Task<B>,
         flag: Bool<B>,

@@ -111,7 +111,9 @@ fn each_property_passes_two_wrappers_once() {
         (modes(&module, FMAX), modes(&module, LOCAL_SIZE)),
         (vec![vec![1025]], vec![vec![8, 1, 1]])
     );
+    // Both buffers are `restrict`, as borrowing implies.
     type Expected = props![
+        KernelArgsRestrict,
         SchedulerTargetFmaxMhz<1025>,
         ReqdWorkGroupSize<8>,
         MaxConcurrency<2>,

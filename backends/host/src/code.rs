@@ -21,7 +21,10 @@ pub trait Code<S>: Copy {
 }
 
 /// The native code of a kernel. Functions have no size, so making one allocates nothing.
-pub struct Entry(Box<dyn Fn(bool, &mut Chunk<'_>, Ports<'_>) + Send + Sync>);
+pub struct Entry(Box<RunChunk>);
+
+/// Takes whether to run checked.
+type RunChunk = dyn Fn(bool, &mut Chunk<'_>, Ports<'_>) + Send + Sync;
 
 impl Entry {
     pub(crate) fn run(&self, checked: bool, chunk: &mut Chunk<'_>, ports: Ports<'_>) {

@@ -24,7 +24,7 @@ pub trait Shape: sealed::Sealed + 'static {
     #[doc(hidden)]
     type Cells;
     #[doc(hidden)]
-    const ZEROED: Self::Cells;
+    fn zeroed() -> Self::Cells;
     #[doc(hidden)]
     fn cells(cells: &Self::Cells) -> &[Cell<Self::Element>];
     #[doc(hidden)]
@@ -61,7 +61,11 @@ macro_rules! shapes {
             type Element = T;
             const LENGTH: usize = 1 $(* $extent)*;
             type Cells = nest!(Cell<T>; $($extent)*);
-            const ZEROED: Self::Cells = nest!(@zeros $($extent)*);
+
+            #[inline(always)]
+            fn zeroed() -> Self::Cells {
+                nest!(@zeros $($extent)*)
+            }
 
             #[inline(always)]
             fn cells(cells: &Self::Cells) -> &[Cell<T>] {

@@ -172,7 +172,7 @@ impl<M: Mode> Backend for Native<M> {
     #[inline(always)]
     fn array<S: Shape>(self, local: bool, _: List) -> Self::Array<S> {
         let sharing = if local { Sharing::Group } else { Sharing::None };
-        Array { cells: S::ZEROED, owner: M::Tag::own(sharing) }
+        Array { cells: S::zeroed(), owner: M::Tag::own(sharing) }
     }
 
     #[inline(always)]
