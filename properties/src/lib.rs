@@ -37,6 +37,8 @@ mod data;
 mod define;
 mod definition;
 mod form;
+#[cfg(feature = "alloc")]
+mod join;
 mod printable;
 pub mod scope;
 #[cfg(feature = "alloc")]
@@ -57,6 +59,8 @@ pub use data::{
 };
 pub use definition::{Class, Conflict, Definition, Key, KeyName};
 pub use form::{Form, Label, Word, label};
+#[cfg(feature = "alloc")]
+pub use join::{Joined, OnConflict};
 pub use printable::Printable;
 pub use scope::Scope;
 #[cfg(feature = "alloc")]

@@ -1,4 +1,7 @@
 //! The built-in properties, and the constants that some of them take.
+//!
+//! Each says what it changes in the hardware, as the vendors document it, and what the SPIR-V and
+//! LLVM backends emit for an FPGA. What other targets do follows from its [`Class`](crate::Class).
 
 use crate::{Definition, KeyName};
 
@@ -41,6 +44,7 @@ macro_rules! sections {
 
 mod access;
 mod argument;
+mod banks;
 mod constants;
 mod function;
 mod kernel;
@@ -51,7 +55,7 @@ mod work_group;
 
 pub use constants::*;
 
-sections!(kernel work_group pipelining function argument loops memory access);
+sections!(kernel work_group pipelining function argument loops memory banks access);
 
 impl Definition {
     /// Every built-in property.

@@ -3,6 +3,7 @@
 mod agreement;
 mod composition;
 mod diagnostics;
+mod documentation;
 mod files;
 mod rustc;
 mod sets;

@@ -73,3 +73,18 @@ fn a_set_that_would_not_read_back_is_not_written() {
     assert!(serde_json::to_string(&twice).is_err());
     assert!(serde_json::to_string(&endless).is_err());
 }
+
+#[test]
+fn joining_displaces_only_what_the_new_list_excludes() {
+    let existing = set(props![IpInterfaceCsr, IpWaitForDoneWrite, InitiationInterval<2>])
+        .with::<key::scheduler_target_fmax_mhz>(&[2_000_000]);
+    let new = set(props![IpInterfaceStreaming, InitiationInterval<3>]);
+    let joined = existing.joined(&new, Scope::Kernel).unwrap();
+    assert_eq!(joined.set, new);
+    let displaced = joined.displaced.iter().map(|(old, _)| old.name());
+    assert!(displaced.eq(["ip_interface_csr", "ip_wait_for_done_write"]));
+
+    let needy = PropertySet::new().with::<key::ip_stall_free_return>(&[]);
+    assert_eq!(new.joined(&needy, Scope::Kernel).unwrap().set.len(), 3);
+    assert!(existing.joined(&needy, Scope::Kernel).is_err());
+}
