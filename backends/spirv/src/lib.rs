@@ -4,7 +4,6 @@
 //! in which every word that it had no reason to change is as it was, and a report.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_imports)] // Until every pass and the recorder are in.
 
 mod apply;
 mod encoding;

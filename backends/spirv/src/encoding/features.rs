@@ -133,7 +133,7 @@ features! {
     NON_SEMANTIC = khr "non_semantic_info", Dropped {};
     LINK_ONCE = khr "linkonce_odr", Lowered {};
     SUB_GROUPS = core "SubgroupDispatch" 58, Refused { modes: &[35..=37], opcodes: &[325..=326] };
-    PIPES = core "Pipes" 17, Refused { opcodes: &[37..=38, 274..=288] };
+    PIPES = core "Pipes" 17, Refused { opcodes: &[36..=36, 38..=38, 274..=288] };
     PIPE_STORAGE = core "PipeStorage" 60, Refused { opcodes: &[322..=324], implies: &[17] };
     FLOAT16 = core "Float16" 9, Refused {};
     FLOAT64 = core "Float64" 10, Refused {};
@@ -192,7 +192,7 @@ impl Feature {
     }
 
     /// Whether a module needs no declaration for it.
-    pub(crate) fn is_core(&self) -> bool {
+    pub(crate) const fn is_core(&self) -> bool {
         self.capability.is_none() && self.extension.is_none()
     }
 

@@ -15,3 +15,6 @@ pub(crate) use plan::{Plan, Subject, plan};
 pub use row::{Encoding, Operand};
 pub(crate) use row::{Item, Kind, Slot};
 pub(crate) use table::{read, row_for, rows_of};
+
+#[cfg(test)]
+mod tests;

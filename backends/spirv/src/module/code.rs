@@ -6,6 +6,7 @@ use rspirv::spirv::Op;
 
 use super::{ByTarget, Instruction, Module, walk};
 use crate::Error;
+use crate::encoding::features::Feature;
 
 /// One function, from its `OpFunction` to its `OpFunctionEnd`.
 #[derive(Clone, Debug)]
@@ -35,13 +36,37 @@ pub(crate) struct Code {
     pub(crate) globals: Range<usize>,
 }
 
-/// Whether the walk stops at an opcode. It stops at all from the table's end on.
-const NOTABLE: [bool; 401] = {
-    let (mut table, mut opcode) = ([false; 401], 0);
+/// Whether the walk stops at an opcode. It stops at all from the table's last one on.
+const NOTABLE: [bool; 512] = {
+    use Op::*;
+    let mut table = [false; 512];
+    let mut ops: &[Op] = &[
+        Function,
+        FunctionEnd,
+        FunctionCall,
+        EnqueueKernel,
+        TypeInt,
+        TypeFloat,
+        TypePointer,
+        LoopMerge,
+        // These belong in the preamble, and no pass would see them here.
+        Capability,
+        Extension,
+        ExtInstImport,
+        EntryPoint,
+        ExecutionMode,
+        ExecutionModeId,
+        Decorate,
+        DecorateId,
+        MemberDecorate,
+        GroupDecorate,
+    ];
+    while let [op, rest @ ..] = ops {
+        (table[*op as usize], ops) = (true, rest);
+    }
+    let mut opcode = 0;
     while opcode < table.len() {
-        table[opcode] = matches!(opcode, 10 | 11 | 14..=17 | 71..=75 | 331 | 332 // out of place
-            | 54 | 56 | 57 | 292 // functions and calls
-            | 21 | 22 | 32 | 37 | 38 | 246 | 274..=288 | 322..=326 | 400);
+        table[opcode] |= opcode == table.len() - 1 || !Feature::of_opcode(opcode as u32).is_core();
         opcode += 1;
     }
     table
