@@ -106,8 +106,8 @@ impl Setting {
         }
     }
 
-    /// Checks the value against the property's [`Form`].
-    pub(crate) const fn form_violation(&self) -> Option<Violation> {
+    /// Checks that the setting has the parameters that the property has.
+    pub(crate) const fn shape_violation(&self) -> Option<Violation> {
         let (form, expected) = (self.definition.form(), self.definition.defaults().len() as u32);
         if self.count != expected {
             let message = "{Name} is given {A} values, but has {B}.";
@@ -116,6 +116,15 @@ impl Setting {
         if !self.label().is_empty() && !matches!(form, Form::LabelledChoice(_)) {
             return Some(Violation::of(self.definition, "{Name} takes no label.", &[]));
         }
+        None
+    }
+
+    /// Checks the value against the property's [`Form`].
+    pub(crate) const fn form_violation(&self) -> Option<Violation> {
+        if let Some(violation) = self.shape_violation() {
+            return Some(violation);
+        }
+        let form = self.definition.form();
         let ((min, max), mut numbers) = (form.range(), self.numbers());
         while let [number, rest @ ..] = numbers {
             if *number < min || *number > max {
@@ -140,7 +149,9 @@ impl Setting {
             (Form::LabelledChoice(_), Some(word)) => {
                 text.push("[").push_quoted(self.label()).push(", ").push_quoted(word).push("]")
             }
-            (Form::Choices(words), _) => describe_words(words, first, text.push("[")).push("]"),
+            (Form::Choices(words), _) if form.has_words_for(first) => {
+                describe_words(words, first, text.push("[")).push("]")
+            }
             (Form::Run(_), _) => describe_run(first, second, text.push("[")).push("]"),
             _ if self.count == 1 => text.push_number(first),
             _ => describe_numbers(self.numbers(), text.push("[")).push("]"),

@@ -16,10 +16,11 @@ mod retarget;
 mod target;
 mod version;
 
-pub use apply::{KernelTuning, OnConflict};
+pub use apply::KernelTuning;
 pub use encoding::{Encoding, Operand};
 pub use error::{Error, Refusal};
 pub use inspect::{ArgumentInfo, ArgumentType, Inspection, KernelInfo, Knobs, Need, PartInfo};
+pub use kernel_knobs_properties::OnConflict;
 pub use module::Module;
 pub use profile::{Profile, Support};
 pub use retarget::OnRefusal;

@@ -60,9 +60,9 @@ pub(super) fn read(property: &'static Definition, value: &Value) -> Result<Setti
     }
 }
 
-/// Refuses a value that would not read back as it is.
+/// A value out of range is written as it is, since a compiled module may have one.
 pub(super) fn write(setting: &Setting) -> Result<Value, String> {
-    if let Some(violation) = setting.form_violation() {
+    if let Some(violation) = setting.shape_violation() {
         return Err(violation.to_string());
     }
     let (form, first) = (setting.definition().form(), setting.number());
@@ -70,12 +70,12 @@ pub(super) fn write(setting: &Setting) -> Result<Value, String> {
     let text = |text: &str| Value::Text(text.into());
     Ok(match (form, form.spelling(first), setting.numbers()) {
         _ if setting.is_bare() => Value::Bool(true),
-        (Form::Switch, ..) => Value::Bool(first == 1),
+        (Form::Switch, ..) if first <= 1 => Value::Bool(first == 1),
         (Form::Choice(_), Some(word), _) => text(word),
         (Form::LabelledChoice(_), Some(word), _) => {
             Value::List([text(setting.label()), text(word)].into())
         }
-        (Form::Choices(words), ..) => {
+        (Form::Choices(words), ..) if form.has_words_for(first) => {
             let chosen = words.iter().filter(|(_, bit)| first & bit != 0);
             Value::List(chosen.map(|(word, _)| text(word)).collect())
         }

@@ -122,7 +122,7 @@ impl<'de> Deserialize<'de> for PropertySet {
     }
 }
 
-/// Writes a map from names to values. A repeated property or a value out of range is an error.
+/// Writes a map from names to values. A repeated property is an error.
 impl Serialize for PropertySet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Value::Table(write(self).map_err(ser::Error::custom)?).serialize(serializer)

@@ -88,3 +88,11 @@ fn joining_displaces_only_what_the_new_list_excludes() {
     assert_eq!(new.joined(&needy, Scope::Kernel).unwrap().set.len(), 3);
     assert!(existing.joined(&needy, Scope::Kernel).is_err());
 }
+
+#[test]
+fn values_that_break_the_rules_are_shown_as_they_are() {
+    let set =
+        PropertySet::new().with::<key::wait_request>(&[2]).with::<key::device_has>(&[FP16 | 1]);
+    assert_eq!(serde_json::to_string(&set).unwrap(), r#"{"device_has":65537,"wait_request":2}"#);
+    assert!(set.iter().map(Setting::to_string).eq(["wait_request = 2", "device_has = 65537"]));
+}

@@ -55,59 +55,20 @@ impl<'m> Pass<'m> {
         scope: Scope,
         place: &Place,
     ) -> Result<(PropertySet, PropertySet), Error> {
-        let all = existing.clone().overridden(new);
-        let Err(violation) = all.validate(scope) else { return Ok((all, PropertySet::new())) };
-        let merged = grown(new.clone(), existing, scope);
-        merged.validate(scope).map_err(|violation| invalid(place, violation))?;
-
-        // What broke a rule before is not the new list's fault, unless the two exclude each other.
-        let sound = grown(PropertySet::new(), existing, scope);
-        let beside = |list: &PropertySet, old: &Setting| {
-            let mut list = list.clone();
-            list.push(*old);
-            list.validate(scope).err()
-        };
-        let is_at_fault = |old: &&Setting| {
-            sound.find(old.definition()).is_some()
-                || beside(new, old).is_some_and(|violation| violation.other().is_some())
-        };
-        let left_out = existing.iter().filter(|old| merged.find(old.definition()).is_none());
-        let overridden: PropertySet = left_out.filter(is_at_fault).copied().collect();
-        for old in &overridden {
+        let joined = existing.joined(new, scope).map_err(|violation| invalid(place, violation))?;
+        for &(old, violation) in &joined.displaced {
             if self.on_conflict == OnConflict::Refuse {
-                let violation = Box::new(beside(&merged, old).unwrap_or(violation));
-                return Err(Error::Conflict {
-                    place: place.clone(),
-                    existing: Box::new(*old),
-                    violation,
-                });
+                let (existing, violation) = (Box::new(old), Box::new(violation));
+                return Err(Error::Conflict { place: place.clone(), existing, violation });
             }
             self.report.note(place, format_args!("removed {old}, which the new list overrides"));
         }
-        Ok((merged, overridden))
+        Ok((joined.set, joined.displaced.iter().map(|(old, _)| *old).collect()))
     }
 }
 
 fn invalid(place: &Place, violation: Violation) -> Error {
     Error::Invalid { place: place.clone(), violation: Box::new(violation) }
-}
-
-/// `list`, with each of `candidates` that leaves it valid. One may need another, in any order.
-fn grown(mut list: PropertySet, candidates: &PropertySet, scope: Scope) -> PropertySet {
-    loop {
-        let before = list.len();
-        for candidate in candidates {
-            if list.find(candidate.definition()).is_none() {
-                list.push(*candidate);
-                if list.validate(scope).is_err() {
-                    list.remove(candidate.definition());
-                }
-            }
-        }
-        if list.len() == before {
-            return list;
-        }
-    }
 }
 
 fn settings(plan: &mut Plan, target: &Target) -> PropertySet {

@@ -9,7 +9,7 @@ mod merge;
 use std::collections::BTreeMap;
 
 use kernel_knobs_core::Report;
-use kernel_knobs_properties::{PropertySet, Validated, key};
+use kernel_knobs_properties::{OnConflict, PropertySet, Validated, key};
 
 use crate::encoding::Needs;
 use crate::module::{Attached, Edits, Kernel, Parameter};
@@ -52,17 +52,6 @@ impl KernelTuning {
     fn touches_parameters(&self) -> bool {
         !self.arguments.is_empty() || self.properties.get::<key::kernel_args_restrict>().is_some()
     }
-}
-
-/// What to do when a new property conflicts with one that the module has. A new value of the same
-/// property is no conflict: it replaces the old one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum OnConflict {
-    /// Fail with [`Error::Conflict`].
-    #[default]
-    Refuse,
-    /// Remove the module's property, and note that in the report.
-    Override,
 }
 
 impl Module<'_> {
