@@ -1,0 +1,119 @@
+//! `knobs apply`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use kernel_knobs::spirv::{self, KernelTuning, Target};
+use kernel_knobs::{KernelProperties, OnConflict, Outcome, Printable, PropertyFile, Report, llvm};
+
+use crate::output::Output;
+use crate::{files, target};
+
+/// Give the kernels of a module the properties of a file
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  knobs apply fir.spv --properties fir.toml -o fir.spv
+  knobs apply fir.spv --properties fir.toml --target fpga-emulator -o emulate.spv
+  knobs apply fir.ll --properties fir.json --override -o tuned.ll
+
+`knobs check --help` shows a property file.")]
+pub(crate) struct Apply {
+    /// A SPIR-V module, or LLVM IR in a file named *.ll
+    module: PathBuf,
+    /// A .toml or .json file
+    #[arg(short, long, value_name = "FILE")]
+    properties: PathBuf,
+    #[arg(short, long, default_value = "fpga", help = target::HELP)]
+    target: String,
+    #[command(flatten)]
+    output: Output,
+    /// Remove the module's properties that conflict with the file's, instead of failing
+    #[arg(long)]
+    r#override: bool,
+}
+
+impl Apply {
+    pub(crate) fn run(self) -> Result<String> {
+        let (file, target) = (PropertyFile::read(&self.properties)?, target::find(&self.target)?);
+        let on_conflict = if self.r#override { OnConflict::Override } else { OnConflict::Refuse };
+        let result = if self.module.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) {
+            to_llvm(
+                &files::read(&self.module, llvm::Module::MAX_BYTES)?,
+                file,
+                &target,
+                on_conflict,
+            )
+        } else {
+            to_spirv(
+                &files::read(&self.module, spirv::Module::MAX_BYTES)?,
+                file,
+                &target,
+                on_conflict,
+            )
+        };
+        let (module, report) = result.with_context(|| files::name(&self.module))?;
+        self.output.deliver(&module, &report)
+    }
+}
+
+fn to_spirv(
+    bytes: &[u8],
+    file: PropertyFile,
+    target: &Target,
+    on_conflict: OnConflict,
+) -> Result<(Vec<u8>, Report)> {
+    let tuning = |(name, KernelProperties { kernel, arguments, loops })| KernelTuning {
+        name,
+        properties: kernel,
+        arguments,
+        loops,
+    };
+    let tunings: Vec<_> = file.kernels.into_iter().map(tuning).collect();
+    let (mut module, mut report) =
+        spirv::Module::from_bytes(bytes)?.apply_all(&tunings, target, on_conflict)?;
+
+    // What the module had before must fit the target too.
+    if *target != Target::Fpga {
+        let (fitted, fates) = module.retarget(target)?;
+        let is_changed = |outcome| !matches!(outcome, Outcome::Emitted | Outcome::Enforced);
+        fates
+            .entries()
+            .iter()
+            .filter(|it| is_changed(it.outcome))
+            .for_each(|it| report.push(it.clone()));
+        module = fitted;
+    }
+    Ok((module.to_bytes().into_owned(), report))
+}
+
+fn to_llvm(
+    bytes: &[u8],
+    file: PropertyFile,
+    target: &Target,
+    on_conflict: OnConflict,
+) -> Result<(Vec<u8>, Report)> {
+    let target = match target {
+        Target::Fpga => llvm::Target::Fpga,
+        Target::FpgaEmulator => llvm::Target::FpgaEmulator,
+        Target::Portable => llvm::Target::Portable,
+        _ => bail!(
+            "a device takes SPIR-V; for LLVM IR the target is fpga, fpga-emulator or portable"
+        ),
+    };
+    let options = llvm::Options { target, on_conflict, ..Default::default() };
+    let (mut module, mut report) = (llvm::Module::from_bytes(bytes)?, Report::default());
+    for (name, KernelProperties { kernel, arguments, loops }) in file.kernels {
+        ensure!(
+            loops.is_empty(),
+            "the loops of {} have no numbers in LLVM IR; translate it to SPIR-V, and tune that",
+            Printable(&name)
+        );
+        let function = module.function(&name)?;
+        report.append(function.apply(kernel, &options)?);
+        for (number, set) in arguments {
+            report.append(function.apply_to_argument(number, set, &options)?);
+        }
+    }
+    Ok((module.to_string().into_bytes(), report))
+}
