@@ -160,7 +160,9 @@ impl FromStr for Device {
         match text.split_once(':').unwrap_or((text, "")) {
             ("host", "") => Ok(Self::host()),
             ("checked", "") => Ok(Self::checked()),
-            (backend @ ("opencl" | "vulkan"), _) => Err(Error::Device(format!(
+            #[cfg(feature = "opencl")]
+            ("opencl", name) => crate::opencl::Device::select(name).map(Self::new),
+            (backend, _) if ["opencl", "vulkan"].contains(&backend) => Err(Error::Device(format!(
                 "this program was built without the feature `{backend}`"
             ))),
             _ => Err(Error::Device(format!(
