@@ -70,12 +70,18 @@ pub(crate) fn reduce(x: &[i32], sums: &mut [i32]) {
 pub(crate) fn fir(taps: &[f32; TAPS], x: &[f32], y: &mut [f32]) {
     vectorized(
         #[inline(always)]
-        || {
-            let mut delay = [0.0; TAPS];
+        move || {
+            let (taps, mut delay) = (*taps, [0.0; TAPS]);
             for (y, x) in y.iter_mut().zip(x) {
-                delay.copy_within(..TAPS - 1, 1);
+                for k in (1..TAPS).rev() {
+                    delay[k] = delay[k - 1];
+                }
                 delay[0] = *x;
-                *y = taps.iter().zip(&delay).fold(0.0, |sum, (tap, x)| sum + tap * x);
+                let mut sum = 0.0;
+                for k in 0..TAPS {
+                    sum += taps[k] * delay[k];
+                }
+                *y = sum;
             }
         },
     );
@@ -84,9 +90,14 @@ pub(crate) fn fir(taps: &[f32; TAPS], x: &[f32], y: &mut [f32]) {
 pub(crate) fn fir_direct(taps: &[f32; TAPS], x: &[f32], y: &mut [f32]) {
     vectorized(
         #[inline(always)]
-        || {
+        move || {
+            let taps = *taps;
             for (y, recent) in y.iter_mut().zip(x.array_windows::<TAPS>()) {
-                *y = (0..TAPS).fold(0.0, |sum, k| sum + taps[k] * recent[TAPS - 1 - k]);
+                let mut sum = 0.0;
+                for k in 0..TAPS {
+                    sum += taps[k] * recent[TAPS - 1 - k];
+                }
+                *y = sum;
             }
         },
     );

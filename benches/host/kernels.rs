@@ -12,7 +12,7 @@ pub(crate) fn saxpy<B: Backend>(grid: Grid<B>, a: F32<B>, x: In<B, f32>, y: PerI
 /// `min(255, |gx| + |gy|)`, with a border of zeros.
 pub(crate) fn sobel<B: Backend>(grid: Grid<B>, image: In<B, u8>, edges: PerItem<B, u8>) {
     let [width, ..] = grid.size();
-    grid.items(|it| edges.set(it, 0));
+    grid.border([1, 1], |it| edges.set(it, 0));
     grid.interior([1, 1], |it| {
         let rows = [it.index() - width, it.index(), it.index() + width];
         let rows = rows.map(|centre| image.window(centre - 1, 3));

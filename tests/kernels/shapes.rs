@@ -8,7 +8,7 @@ use crate::rig::{Rig, on_every_device};
 on_every_device!(
     grids_cover_their_size,
     groups_cover_their_size,
-    interiors_skip_the_margin,
+    interiors_and_borders_part_the_items,
     required_sizes_run,
     wrong_shapes_are_refused
 );
@@ -68,21 +68,24 @@ fn groups_cover_their_size(rig: &Rig) {
     }
 }
 
-fn interiors_skip_the_margin(rig: &Rig) {
+fn interiors_and_borders_part_the_items(rig: &Rig) {
     fn in_grid<B: Backend>(grid: Grid<B>, out: PerItem<B, u8>) {
         grid.items(|it| out.set(it, 1));
         grid.interior([2, 1], |it| out.set(it, out.at(it) + 1));
+        grid.border([2, 1], |it| out.set(it, out.at(it) + 10));
     }
     fn in_groups<B: Backend>(group: Group<B, 4, 4>, out: PerItem<B, u8>) {
         group.items(|it| out.set(it, 1));
         group.interior([2, 1], |it| out.set(it, out.at(it) + 1));
+        group.border([2, 1], |it| out.set(it, out.at(it) + 10));
     }
     let kernels = (rig.kernel(body!(in_grid), ()), rig.kernel(body!(in_groups), ()));
-    for size @ [width, height] in [[3, 3], [5, 3], [19, 10], [1, 1]] {
+    for size @ [width, height] in [[3, 3], [5, 3], [19, 10], [1, 1], [9, 300], [300, 1]] {
         let is_inner =
             |[x, y, _]: [u32; 3]| x >= 2 && y >= 1 && x + 2 < width as u32 && y + 1 < height as u32;
-        let expected =
-            Vec::from_iter(positions([width, height, 1]).map(|at| 1 + u8::from(is_inner(at))));
+        let expected = Vec::from_iter(
+            positions([width, height, 1]).map(|at| if is_inner(at) { 2 } else { 11 }),
+        );
         let (mut first, mut second) = (vec![0; expected.len()], vec![0; expected.len()]);
         rig.launch(&kernels.0, size, (&mut first,)).unwrap();
         rig.launch(&kernels.1, size, (&mut second,)).unwrap();

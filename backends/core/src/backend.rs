@@ -31,6 +31,15 @@ impl<Operation> WellTyped<Operation> {
     }
 }
 
+/// Some of the items of a launch.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    /// Items that are at least this far from both edges, in each dimension, are the interior.
+    pub margin: [u32; 3],
+    /// Whether the region is all the other items.
+    pub is_border: bool,
+}
+
 /// What a kernel runs on. Kernels are generic over this trait, and never call it themselves.
 pub trait Backend: Copy + 'static {
     #[doc(hidden)]
@@ -149,14 +158,14 @@ pub trait Backend: Copy + 'static {
     #[doc(hidden)]
     fn group_id(self) -> [Index<Self>; 3];
 
-    /// Runs `body` with the local and global id of each item that is at least `margin` from every
-    /// edge of the launch. A barrier follows if there is a `group` size.
+    /// Runs `body` with the local and global id of each item in `region`. A barrier follows if there
+    /// is a `group` size.
     #[doc(hidden)]
     #[track_caller]
     fn items(
         self,
         group: Option<[u32; 3]>,
-        margin: [u32; 3],
+        region: Region,
         body: impl Fn([Index<Self>; 3], [Index<Self>; 3]),
     );
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use kernel_knobs_properties::{Valid, scope};
 
 use super::{Array, AsIndex, Context, Pure, Shape, U32, Val};
-use crate::backend::Backend;
+use crate::backend::{Backend, Region};
 
 /// A kernel that runs once, as most FPGA kernels do.
 #[derive(Clone, Copy)]
@@ -73,6 +73,7 @@ fn for_items<B: Backend, const D: usize>(
     backend: B,
     group: Option<[u32; 3]>,
     margin: [u32; D],
+    is_border: bool,
     body: impl Fn(Item<B>),
 ) {
     const { assert!(D <= 3, "a launch has at most three dimensions") };
@@ -81,7 +82,7 @@ fn for_items<B: Backend, const D: usize>(
     let [width, height, _] = values::<B>(backend.extent());
     backend.items(
         group,
-        margins,
+        Region { margin: margins, is_border },
         #[inline(always)]
         move |local, global| {
             let global @ [x, y, z] = values::<B>(global);
@@ -117,7 +118,7 @@ macro_rules! item_methods {
         #[inline(always)]
         #[track_caller]
         pub fn items(self, body: impl Fn(Item<B>) + Pure) {
-            for_items(self.0.0, $group, [], body);
+            for_items(self.0.0, $group, [], false, body);
         }
 
         /// Like `items`, for those at least `margin` from both edges in each dimension, x first.
@@ -126,7 +127,14 @@ macro_rules! item_methods {
         #[inline(always)]
         #[track_caller]
         pub fn interior<const D: usize>(self, margin: [u32; D], body: impl Fn(Item<B>) + Pure) {
-            for_items(self.0.0, $group, margin, body);
+            for_items(self.0.0, $group, margin, false, body);
+        }
+
+        /// Like `items`, for those that `interior` leaves out.
+        #[inline(always)]
+        #[track_caller]
+        pub fn border<const D: usize>(self, margin: [u32; D], body: impl Fn(Item<B>) + Pure) {
+            for_items(self.0.0, $group, margin, true, body);
         }
     };
 }

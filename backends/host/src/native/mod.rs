@@ -2,6 +2,7 @@
 
 mod memory;
 mod pipe;
+mod positions;
 mod shared;
 
 use std::cell::Cell;
@@ -9,7 +10,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use kernel_knobs_core::Fault;
-use kernel_knobs_core::backend::{Backend, List, WellTyped};
+use kernel_knobs_core::backend::{Backend, List, Region, WellTyped};
 use kernel_knobs_core::language::{Number, Scalar, Shape, Value};
 use kernel_knobs_core::program::{Binary, Unary};
 use kernel_knobs_properties::{Valid, key, scope};
@@ -34,22 +35,11 @@ pub struct Native<M> {
     pub(crate) size: [u32; 3],
 }
 
-/// An array on the stack.
+/// An array on the stack, aligned so that no vector straddles two cache lines.
+#[repr(align(32))]
 pub struct Array<S: Shape, T: Tag> {
     cells: S::Cells,
     owner: T::Owner,
-}
-
-/// Runs `body` for each position from `first` up to `end`, x fastest.
-#[inline(always)]
-fn for_box(first: [u32; 3], end: [u32; 3], body: impl Fn([u32; 3])) {
-    for z in first[2]..end[2] {
-        for y in first[1]..end[1] {
-            for x in first[0]..end[0] {
-                body([x, y, z]);
-            }
-        }
-    }
 }
 
 impl<M: Mode> Backend for Native<M> {
@@ -196,18 +186,20 @@ impl<M: Mode> Backend for Native<M> {
     }
 
     #[inline(always)]
-    fn items(self, group: Option<[u32; 3]>, margin: [u32; 3], body: impl Fn([u32; 3], [u32; 3])) {
+    fn items(self, group: Option<[u32; 3]>, region: Region, body: impl Fn([u32; 3], [u32; 3])) {
         // The constant size lets LLVM drop the checks on arrays that a local id indexes.
         let (Self { origin, extent, .. }, size) = (self, group.unwrap_or(self.size));
-        let (mut first, mut end) = ([0; 3], [0; 3]);
+        let (margin, mut first, mut end) = (region.margin, [0; 3], [0; 3]);
+        let mut launched = [0; 3];
         for dimension in 0..3 {
             let inner_end = extent[dimension].saturating_sub(margin[dimension]);
             first[dimension] = margin[dimension].saturating_sub(origin[dimension]);
             end[dimension] = inner_end.saturating_sub(origin[dimension]).min(size[dimension]);
+            launched[dimension] = (extent[dimension] - origin[dimension]).min(size[dimension]);
         }
-        for_box(
-            first,
-            end,
+        positions::in_rows(
+            first..end,
+            region.is_border.then_some(launched),
             #[inline(always)]
             move |offset @ [x, y, z]| {
                 let global = [origin[0] + x, origin[1] + y, origin[2] + z];
@@ -226,8 +218,7 @@ impl<M: Mode> Backend for Native<M> {
 
     #[inline(always)]
     fn lanes(self, counts: [u32; 3], body: impl Fn([u32; 3])) {
-        for_box(
-            [0; 3],
+        positions::below(
             counts,
             #[inline(always)]
             move |local| {

@@ -6,7 +6,7 @@ use super::memory::{PipeEnd, View};
 use super::state::{Name, Position, State, Typed};
 use super::{Tracer, with_state};
 use crate::Site;
-use crate::backend::{Backend, List, Store, WellTyped, Zip};
+use crate::backend::{Backend, List, Region, Store, WellTyped, Zip};
 use crate::language::{Bool, Context, Number, Scalar, Shape, U32, Val, Value, if_};
 use crate::program::{Binary, Block, Call, Check, Expression, Length, Loop, Memory, Space};
 use crate::program::{Statement, Storage, Type, Unary};
@@ -346,15 +346,19 @@ impl Backend for Tracer {
     fn items(
         self,
         _: Option<[u32; 3]>,
-        margin: [u32; 3],
+        Region { margin, is_border }: Region,
         body: impl Fn([Typed<u32>; 3], [Typed<u32>; 3]),
     ) {
         let Position { global, local, extent, is_inside, .. } = position();
-        let mut selected: Bool<Self> = Val(is_inside.typed());
+        let is_inside: Bool<Self> = Val(is_inside.typed());
+        let mut selected = is_inside;
         for ((at, extent), margin) in values(global).into_iter().zip(values(extent)).zip(margin) {
             if margin > 0 {
                 selected &= at.ge(margin) & (extent - at).gt(margin);
             }
+        }
+        if is_border {
+            selected = is_inside & !selected;
         }
         record_items(selected, || body(local.map(Name::typed), global.map(Name::typed)));
     }
