@@ -76,8 +76,6 @@ table! {
     alignment: Attribute "align" [Number] portable;
     restrict: Attribute "noalias" [] portable;
 
-    // As `#pragma unroll 0`.
-    unroll = 0: Loop "llvm.loop.unroll.disable" [] portable;
     unroll: Loop "llvm.loop.unroll.count" [Number] portable;
     unroll_full: Loop "llvm.loop.unroll.enable" [] portable;
     nounroll: Loop "llvm.loop.unroll.disable" [] portable;

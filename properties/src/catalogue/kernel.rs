@@ -144,7 +144,7 @@ catalogue! {
         scopes: [Kernel],
         form: Form::Numbers(0..=u32::MAX),
         check |_| { if matches!(N, 128 | 256 | AUTOMATIC) { None } else { Some([N]) } }
-            => "{Name} is {A}, but can only be 128, 256 or automatic.";
+            => "{Name} is {A}, but can only be 128 or 256. For automatic, give no number (in a file, true).";
     }
 
     /// Promises that no two pointer arguments reach the same memory.

@@ -6,11 +6,11 @@ use crate::Form;
 catalogue! {
     /// Copies the loop body `N` times.
     ///
-    /// The copies run side by side, so each cycle does `N` iterations. 0 and 1 keep the loop
-    /// rolled. Use it to raise throughput when memory can feed the copies. If it is wrong, area
-    /// grows without gain.
+    /// The copies run side by side, so each cycle does `N` iterations. Use it to raise
+    /// throughput when memory can feed the copies. If it is wrong, area grows without gain. For
+    /// `#pragma unroll 0`, write `nounroll`.
     ///
-    /// - Range: any.
+    /// - Range: at least 1.
     /// - Rules: Not with `unroll_full` or `nounroll`.
     /// - SPIR-V: loop control `PartialCount`.
     /// - LLVM: `llvm.loop.unroll.count`.
@@ -24,7 +24,7 @@ catalogue! {
     pub struct Unroll<const N: u32> as unroll {
         class: Hint,
         scopes: [Loop],
-        form: Form::Numbers(0..=u32::MAX),
+        form: Form::Numbers(1..=u32::MAX),
         conflicts [key::unroll_full, key::nounroll]
             => "a loop takes one unroll directive, but this one has {Name} and {Other}.";
     }

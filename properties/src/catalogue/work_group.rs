@@ -79,7 +79,7 @@ catalogue! {
     /// It fixes the vector width that a CPU or GPU runs work-items at. Use it when the code relies
     /// on the size of a sub-group. If it is wrong, a device without that size is refused.
     ///
-    /// - Range: at least 1.
+    /// - Range: 1 to 2147483647.
     /// - SPIR-V: execution mode `SubgroupSize`.
     /// - LLVM: `!intel_reqd_sub_group_size`.
     /// - DPC++: `sub_group_size<N>`.
@@ -92,7 +92,8 @@ catalogue! {
     pub struct ReqdSubGroupSize<const N: u32> as reqd_sub_group_size {
         class: Requirement,
         scopes: [Kernel],
-        form: Form::Numbers(1..=u32::MAX),
+        // LLVM holds it as an `i32`, and gives negative sizes other meanings.
+        form: Form::Numbers(1..=i32::MAX as u32),
     }
 
     /// The most dimensions that a launch has; 0 is a single task.

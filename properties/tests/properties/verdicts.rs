@@ -24,8 +24,8 @@ const DIFFERENCES: &[(&str, &[&str])] = &[
         ],
     ),
     (
-        "DPC++ has two spellings with different rules. We follow numbanks(3) and #pragma unroll 0.",
-        &["num_banks<3> on fpga_mem", "loop_unroll(0)"],
+        "DPC++ has two spellings with different rules. We follow the stricter one.",
+        &["num_banks<3> on fpga_mem", "unroll(0)"],
     ),
     (
         "The catalogue has no properties of global variables, and no ivdep for a single array.",

@@ -1,15 +1,17 @@
 //! IR from clang, tuned here and translated by llvm-spirv, against the SPIR-V backend.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use kernel_knobs_core::{Place, Site};
 use kernel_knobs_llvm::{Options, loop_metadata};
+use kernel_knobs_properties::Scope;
 use kernel_knobs_spirv::{KernelTuning, Module, OnConflict, Target};
 
 use crate::editing::{AWKWARD, OVERRIDE};
-use crate::samples::{ARGUMENT, FUNCTION, KERNEL, LOOP};
+use crate::samples::{ARGUMENT, FUNCTION, KERNEL, LOOP, Sample};
 use crate::{set, tune};
 
 /// Runs `command INPUT -o OUTPUT`.
@@ -65,7 +67,7 @@ fn knobs(module: &Module<'_>) -> Vec<Vec<u32>> {
 }
 
 fn assert_backends_agree(
-    samples: &[&str],
+    samples: &BTreeSet<String>,
     via_llvm: fn(&str) -> String,
     tuning: fn(&str) -> KernelTuning,
 ) {
@@ -78,16 +80,23 @@ fn assert_backends_agree(
     }
 }
 
-fn lists(samples: &[crate::samples::Sample]) -> Vec<&'static str> {
+/// The samples, and each again with its last number at the extremes that the rules allow.
+fn lists(samples: &[Sample], scope: Scope) -> BTreeSet<String> {
     // The translator does not know `!sycl_declared_aspects`.
-    samples.iter().map(|(list, _)| *list).filter(|list| !list.contains("device_has")).collect()
+    let lists = samples.iter().map(|(list, _)| *list).filter(|list| !list.contains("device_has"));
+    let with_number = lists.clone().filter_map(|list| list.rsplit_once(" = "));
+    let extremes = with_number
+        .filter(|(_, value)| value.parse::<u32>().is_ok())
+        .flat_map(|(start, _)| [0, 1, 1 << 31, u32::MAX].map(|value| format!("{start} = {value}")))
+        .filter(|list| set(list).validate(scope).is_ok());
+    lists.map(String::from).chain(extremes).collect()
 }
 
 #[test]
 #[ignore = "needs clang-19, llvm-as-19 and llvm-spirv-19; run scripts/conformance"]
 fn kernel_properties_translate_to_what_the_spirv_backend_writes() {
     assert_backends_agree(
-        &lists(&[KERNEL, FUNCTION].concat()),
+        &lists(&[KERNEL, FUNCTION].concat(), Scope::Kernel),
         |list| tune(&with_loop(""), None, list, &OVERRIDE).unwrap(),
         |list| KernelTuning::new("k", set(list)),
     );
@@ -97,7 +106,7 @@ fn kernel_properties_translate_to_what_the_spirv_backend_writes() {
 #[ignore = "needs clang-19, llvm-as-19 and llvm-spirv-19; run scripts/conformance"]
 fn argument_properties_translate_to_what_the_spirv_backend_writes() {
     assert_backends_agree(
-        &lists(ARGUMENT),
+        &lists(ARGUMENT, Scope::Pointer),
         |list| tune(&with_loop(""), Some(0), list, &OVERRIDE).unwrap(),
         |list| KernelTuning::new("k", set("")).with_argument(0, set(list)),
     );
@@ -107,7 +116,7 @@ fn argument_properties_translate_to_what_the_spirv_backend_writes() {
 #[ignore = "needs clang-19, llvm-as-19 and llvm-spirv-19; run scripts/conformance"]
 fn loop_properties_translate_to_what_the_spirv_backend_writes() {
     let tuning = |list: &str| KernelTuning::new("k", set("")).with_loop(0, set(list));
-    assert_backends_agree(&lists(LOOP), with_loop, tuning);
+    assert_backends_agree(&lists(LOOP, Scope::Loop), with_loop, tuning);
 }
 
 #[test]
