@@ -124,7 +124,9 @@ fn read_file(tree: &Value, known: Vocabulary<'_>) -> Result<PropertyFile, Fault>
     let kernel = |table: &_| read_kernel(table, known);
     let kernels = |table: &_| read_map(table, "kernels", |name| Ok(name.to_string()), kernel);
     let mut top = read_map(tree, "kernels", only_kernels, kernels)?;
-    Ok(PropertyFile { kernels: top.remove("kernels").unwrap_or_default() })
+    // An empty file is what a failed export leaves, and would tune nothing without a word.
+    let empty = || Fault::new("the file is empty: it has no table `kernels`.".into());
+    Ok(PropertyFile { kernels: top.remove("kernels").ok_or_else(empty)? })
 }
 
 fn read_kernel(table: &Value, known: Vocabulary<'_>) -> Result<KernelProperties, Fault> {
@@ -140,6 +142,14 @@ fn read_kernel(table: &Value, known: Vocabulary<'_>) -> Result<KernelProperties,
         read_map(table, &format!("{part} by number"), number, set).map_err(|it| it.within(position))
     };
     let own = entries.clone().filter(|(_, (key, _))| key != "arguments" && key != "loops");
+    let is_stray_table = |(_, (key, value)): &(usize, &(String, Value))| {
+        matches!(value, Value::Table(_)) && known.find(key).is_err()
+    };
+    if let Some((position, _)) = own.clone().find(is_stray_table) {
+        let message = "the only tables in a kernel are `arguments` and `loops`. A name with a \
+                       dot in it needs quotes.";
+        return Err(Fault::new(message.into()).within(position));
+    }
     Ok(KernelProperties {
         kernel: read_set(own, Scope::Kernel, known)?,
         arguments: parts("arguments", Scope::Pointer)?,

@@ -1,12 +1,17 @@
 //! TOML and JSON: text to tree and back, and the line of a key.
 
+use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt;
 use std::path::Path;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use toml_parser::lexer::TokenKind;
 
 use super::value::Value;
+
+/// A property file needs five levels. serde_json has a limit of its own, 128.
+const MAX_TOML_DEPTH: usize = 64;
 
 /// The syntax of a property file. Both have the same shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,30 +63,67 @@ impl Format {
         seed: S,
     ) -> Result<S::Value, Objection> {
         match self {
-            Self::Toml => toml::Deserializer::parse(text)
-                .and_then(|document| seed.deserialize(document))
-                .map_err(|error| toml_objection(text, &error)),
+            Self::Toml => {
+                check_toml_nesting(text)?;
+                toml::Deserializer::parse(text)
+                    .and_then(|document| seed.deserialize(document))
+                    .map_err(|error| toml_objection(text, &error))
+            }
             Self::Json => {
                 let mut document = serde_json::Deserializer::from_str(text);
                 let value = seed.deserialize(&mut document);
-                value.and_then(|value| document.end().map(|()| value)).map_err(|error| Objection {
-                    message: alloc::format!("not valid JSON: {error}."),
-                    line: Some(error.line()),
-                })
+                value
+                    .and_then(|value| document.end().map(|()| value))
+                    .map_err(|error| json_objection(text, &error))
             }
         }
     }
 }
 
+/// The parser has a limit too, but meets it only once it holds every token of the text.
+fn check_toml_nesting(text: &str) -> Result<(), Objection> {
+    let (mut brackets, mut dots) = (0_usize, 0);
+    for token in toml_parser::Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => brackets += 1,
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
+                brackets = brackets.saturating_sub(1);
+            }
+            TokenKind::Dot => dots += 1,
+            TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
+            _ => {}
+        }
+        if brackets.max(dots) > MAX_TOML_DEPTH {
+            let message = format!("brackets or keys are nested more than {MAX_TOML_DEPTH} deep.");
+            return Err(Objection { message, line: Some(line_at(text, token.span().start())) });
+        }
+    }
+    Ok(())
+}
+
 fn toml_objection(text: &str, error: &toml::de::Error) -> Objection {
-    let span = error.span();
-    let line = span
-        .as_ref()
-        .map(|span| 1 + text.bytes().take(span.start).filter(|&it| it == b'\n').count());
-    // The parser's messages, such as "duplicate key", leave it to the span to say what they mean.
-    let culprit = span.and_then(|span| text.get(span)).filter(|it| (1..=80).contains(&it.len()));
-    let culprit = culprit.map_or(String::new(), |it| alloc::format!(" (at `{it}`)"));
-    Objection { message: alloc::format!("not valid TOML: {}{culprit}.", error.message()), line }
+    let line = error.span().map(|span| line_at(text, span.start));
+    Objection::quoting(text, line, format_args!("not valid TOML: {}", error.message()))
+}
+
+fn json_objection(text: &str, error: &serde_json::Error) -> Objection {
+    Objection::quoting(text, Some(error.line()), format_args!("not valid JSON: {error}"))
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+impl Objection {
+    /// A parser's "expected value" or "duplicate key" names no cause without the line beside it.
+    fn quoting(text: &str, line: Option<usize>, message: fmt::Arguments<'_>) -> Self {
+        let quote = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
+        let message = match quote.map(|quote| quote.trim_ascii()) {
+            Some(quote) if (1..=100).contains(&quote.len()) => format!("{message}, in: {quote}"),
+            _ => format!("{message}."),
+        };
+        Self { message, line }
+    }
 }
 
 /// Walks down tables by the positions of entries, and fails on the last key.

@@ -62,6 +62,14 @@ fn files_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn a_file_without_kernels_reads_back() {
+    for format in [Format::Toml, Format::Json] {
+        let text = PropertyFile::default().to_text(format).unwrap();
+        assert_eq!(PropertyFile::parse(&text, format), Ok(PropertyFile::default()));
+    }
+}
+
+#[test]
 fn a_broken_rule_names_the_file_line_and_key() {
     for (name, text, line) in [("a.toml", TOML, 9), ("a.json", JSON, 6)] {
         let error = read(name, text.replace("true", "1")).unwrap_err().to_string();
@@ -98,6 +106,7 @@ fn a_wrong_value_says_what_is_right() {
         ("device_has = ['fp8']", r#"any of "fp16", "fp64", "atomic64", not the string "fp8"."#),
         ("unroll = 4", "unroll cannot be applied to a kernel."),
         ("arguments = [1]", "expected a table of arguments by number, not a list of 1."),
+        ("loop.0.unroll = 2", "`arguments` and `loops`. A name with a dot in it needs quotes."),
         ("loops.inner.unroll = 2", "kernels.k.loops.inner: loops are numbered from 0."),
     ] {
         let error = error(&format!("[kernels.k]\n{entry}"), Format::Toml);
@@ -139,7 +148,7 @@ fn a_repeated_key_is_an_error_at_every_level() {
     }
     assert_eq!(
         error("[kernels.k]\npipelined = true\npipelined = true", Format::Toml),
-        "line 3: not valid TOML: duplicate key (at `pipelined`)."
+        "line 3: not valid TOML: duplicate key, in: pipelined = true"
     );
 }
 
@@ -154,8 +163,19 @@ fn what_is_no_property_file_is_refused_with_the_cause() {
         ("a.json", TOML.into(), "not valid JSON"),
         ("a.json", format!("{JSON} {JSON}").into(), "trailing characters"),
         ("a.json", deep.clone().into(), "recursion limit"),
-        ("a.toml", format!("a = {deep}").into(), "not valid TOML"),
-        ("a.toml", format!("{} = 1", "a.".repeat(100_000) + "a").into(), "not valid TOML"),
+        ("a.toml", format!("a = {deep}").into(), "nested more than 64 deep"),
+        (
+            "a.toml",
+            format!("{} = 1", "a.".repeat(100_000) + "a").into(),
+            "nested more than 64 deep",
+        ),
+        ("a.toml", Vec::new(), "the file is empty"),
+        ("a.toml", "# only a comment".into(), "the file is empty"),
+        ("a.json", "{}".into(), "the file is empty"),
+        ("a.json", format!("// tuned\n{JSON}").into(), "column 1, in: // tuned"),
+        ("a.json", JSON.replace("480", "NaN").into(), r#"in: "scheduler_target_fmax_mhz": NaN,"#),
+        ("a.toml", format!("```toml\n{TOML}```").into(), "in: ```toml"),
+        ("a.toml", TOML.replace(" 480", "\u{a0}480").into(), r"=\u{a0}480"),
         ("a.toml", vec![b' '; PropertyFile::MAX_BYTES + 1], "at most 16 MiB"),
     ] {
         let error = read(name, contents).unwrap_err().to_string();
@@ -203,7 +223,7 @@ fn every_truncation_is_an_error_with_a_line_or_a_valid_file() {
         for length in 0..text.len() {
             match PropertyFile::parse(&text[..length], format) {
                 Ok(file) => assert!(file.to_text(format).is_ok()),
-                Err(error) => assert!(error.line.is_some(), "{error}"),
+                Err(error) => assert!(error.line.is_some() || length == 0, "{error}"),
             }
         }
     }
