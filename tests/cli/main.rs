@@ -1,6 +1,7 @@
 //! The `knobs` command, run as a user runs it.
 
 mod explain;
+mod ir;
 mod modules;
 mod output;
 mod property_files;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{Desk, assert_has};
 
-fn inspect(desk: &Desk, module: &str) -> Value {
+pub(crate) fn inspect(desk: &Desk, module: &str) -> Value {
     serde_json::from_str(&desk.succeeds(&format!("inspect {module} --json"))).unwrap()
 }
 
@@ -87,25 +87,57 @@ fn retarget_takes_a_name_or_a_profile() {
 }
 
 #[test]
-fn apply_tunes_llvm_ir() {
-    let desk = Desk::with(&[]);
-    desk.write("K.LL", "define spir_kernel void @k(ptr %p) {\n  ret void\n}\n");
-    desk.write(
-        "a.toml",
-        "[kernels.k]\nscheduler_target_fmax_mhz = 480\narguments.0.alignment = 64",
-    );
-    desk.succeeds("apply K.LL --properties a.toml -o out.ll");
-    assert_eq!(
-        desk.read("out.ll"),
-        b"define spir_kernel void @k(ptr align 64 %p) !scheduler_target_fmax_mhz !{i32 480} {\n  ret void\n}\n"
-    );
-    let report = desk.succeeds("apply K.LL --properties a.toml --target fpga-emulator -o out.ll");
-    assert_has(&report, "ignored  kernel k: scheduler_target_fmax_mhz = 480");
-    desk.write("loop.toml", "kernels.k.loops.0.unroll = 2");
+fn retarget_can_keep_just_the_kernels_that_fit() {
+    let (desk, retarget) =
+        (Desk::with(&["pipes.spv"]), "retarget pipes.spv -t portable -o out.spv");
     assert_has(
-        &desk.refuses("apply K.LL --properties loop.toml -o out.ll"),
-        "translate it to SPIR-V",
+        &desk.refuses(retarget),
+        "by _ZTS7produce, _ZTS7consume\n`knobs retarget --drop-kernels`",
     );
+    assert_has(&desk.refuses(&format!("{retarget} --drop-kernels --strict")), "strict mode");
+    assert_has(
+        &desk.succeeds(&format!("{retarget} --drop-kernels")),
+        "refused  kernel _ZTS7produce",
+    );
+    let kept = as_file(&inspect(&desk, "out.spv"));
+    assert!(kept["kernels"].as_object().unwrap().keys().eq(["_ZTS4take", "_ZTS5offer"]));
+}
+
+#[test]
+fn what_the_module_has_no_place_for_is_refused() {
+    let desk = Desk::with(&["scale_plain.spv"]);
+    for (entry, cause) in [
+        ("scale = {}", "no kernel named scale"),
+        ("_ZTS5scale.arguments.3 = {}", "there is no argument 3"),
+        ("_ZTS5scale.arguments.1.buffer_location = 1", "a scalar argument"),
+        ("_ZTS5scale.loops.1.unroll = 2", "there is no loop 1"),
+        ("_ZTS5scale.memories.0.numbanks = 2", "the only tables in a kernel"),
+    ] {
+        desk.write("a.toml", format!("kernels.{entry}"));
+        assert_has(&desk.refuses("apply scale_plain.spv -p a.toml -o out.spv"), cause);
+    }
+}
+
+#[test]
+fn names_from_a_module_stay_text() {
+    // As long as the name that it replaces. `Desk` asserts that no control character is printed.
+    let (desk, name) = (Desk::with(&["scale_tuned.spv"]), "\u{1b}[2J\u{9b}\"\u{202e}");
+    let mut module = desk.read("scale_tuned.spv");
+    while let Some(at) = module.windows(10).position(|it| it == b"_ZTS5scale") {
+        module[at..at + 10].copy_from_slice(name.as_bytes());
+    }
+    desk.write("a.spv", module);
+    desk.write("a.ll", r#"define spir_kernel void @"\1B[2J\C2\9B\22\E2\80\AE"() { ret void }"#);
+    desk.write("a.json", json!({ "kernels": { name: { "pipelined": true } } }).to_string());
+    desk.write("other.toml", "kernels.other = {}");
+    let shown = r#"\u{1b}[2J\u{9b}"\u{202e}"#;
+    for module in ["a.spv", "a.ll"] {
+        assert_eq!(inspect(&desk, module)["kernels"][0]["name"], name);
+        assert_has(&desk.succeeds(&format!("inspect {module}")), shown);
+        assert_has(&desk.succeeds(&format!("apply {module} -p a.json -o out")), shown);
+        assert_has(&desk.refuses(&format!("apply {module} -p other.toml -o out")), shown);
+    }
+    assert_has(&desk.succeeds("retarget a.spv -t portable -o out"), shown);
 }
 
 #[test]

@@ -37,6 +37,36 @@ fn links_and_permissions_survive() {
     desk.succeeds(&format!("{RETARGET} link.spv"));
     assert!(path("link.spv").is_symlink());
     assert_eq!((desk.read("real.spv"), mode("real.spv")), (desk.read("new.spv"), 0o640));
+
+    fs::create_dir(path("links")).unwrap();
+    symlink("../future.spv", path("links/dangling.spv")).unwrap();
+    desk.succeeds(&format!("{RETARGET} links/dangling.spv"));
+    assert_eq!(desk.read("future.spv"), desk.read("new.spv"));
+
+    symlink("cycle.spv", path("cycle.spv")).unwrap();
+    assert_has(&desk.refuses(&format!("{RETARGET} cycle.spv")), "cannot write cycle.spv");
+    fs::set_permissions(path("real.spv"), fs::Permissions::from_mode(0o440)).unwrap();
+    assert_has(&desk.refuses(&format!("{RETARGET} link.spv")), "permission denied");
+}
+
+#[test]
+fn a_module_on_standard_output_is_not_mixed_with_the_report() {
+    let desk = Desk::with(&["scale_tuned.spv"]);
+    let report = desk.succeeds(&format!("{RETARGET} out.spv"));
+    for name in if cfg!(unix) { &["-", "/dev/stdout"][..] } else { &["-"] } {
+        let output = desk.command(&format!("{RETARGET} {name}")).output().unwrap();
+        assert_eq!((output.stdout, &output.stderr[..]), (desk.read("out.spv"), report.as_bytes()));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_report_that_cannot_be_printed_leaves_the_old_file() {
+    let desk = Desk::with(&["scale_tuned.spv"]);
+    desk.write("out.spv", "old");
+    let full = fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
+    let output = desk.command(&format!("{RETARGET} out.spv")).stdout(full).output().unwrap();
+    assert_eq!((output.status.code(), desk.read("out.spv")), (Some(1), b"old".into()));
 }
 
 #[test]

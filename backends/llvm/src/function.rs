@@ -53,6 +53,11 @@ impl Function {
         self.scope
     }
 
+    /// [`Scope::Pointer`] or [`Scope::Scalar`] for each argument.
+    pub fn arguments(&self) -> impl Iterator<Item = Scope> {
+        self.header.parameters.iter().map(|parameter| parameter.scope)
+    }
+
     /// Adds the properties of `list`, or gives them their new values. An error changes nothing.
     ///
     /// The list is validated together with the properties that the function has.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use kernel_knobs::spirv::{self, KernelTuning, Target};
-use kernel_knobs::{KernelProperties, OnConflict, Outcome, Printable, PropertyFile, Report, llvm};
+use kernel_knobs::{KernelProperties, OnConflict, Outcome, PropertyFile, Report};
 
 use crate::output::Output;
-use crate::{files, target};
+use crate::{files, ir, retarget, target};
 
 /// Give the kernels of a module the properties of a file
 #[derive(clap::Args)]
@@ -34,25 +34,14 @@ pub(crate) struct Apply {
 }
 
 impl Apply {
-    pub(crate) fn run(self) -> Result<String> {
+    pub(crate) fn run(self) -> Result<()> {
         let (file, target) = (PropertyFile::read(&self.properties)?, target::find(&self.target)?);
         let on_conflict = if self.r#override { OnConflict::Override } else { OnConflict::Refuse };
-        let result = if self.module.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) {
-            to_llvm(
-                &files::read(&self.module, llvm::Module::MAX_BYTES)?,
-                file,
-                &target,
-                on_conflict,
-            )
-        } else {
-            to_spirv(
-                &files::read(&self.module, spirv::Module::MAX_BYTES)?,
-                file,
-                &target,
-                on_conflict,
-            )
-        };
-        let (module, report) = result.with_context(|| files::name(&self.module))?;
+        self.output.check_format(&self.module)?;
+        let bytes = files::read_module(&self.module)?;
+        let tune = if files::is_ir(&self.module) { ir::apply } else { to_spirv };
+        let (module, report) =
+            tune(&bytes, file, &target, on_conflict).with_context(|| files::name(&self.module))?;
         self.output.deliver(&module, &report)
     }
 }
@@ -75,7 +64,7 @@ fn to_spirv(
 
     // What the module had before must fit the target too.
     if *target != Target::Fpga {
-        let (fitted, fates) = module.retarget(target)?;
+        let (fitted, fates) = module.retarget(target).map_err(retarget::advise)?;
         let is_changed = |outcome| !matches!(outcome, Outcome::Emitted | Outcome::Enforced);
         fates
             .entries()
@@ -85,35 +74,4 @@ fn to_spirv(
         module = fitted;
     }
     Ok((module.to_bytes().into_owned(), report))
-}
-
-fn to_llvm(
-    bytes: &[u8],
-    file: PropertyFile,
-    target: &Target,
-    on_conflict: OnConflict,
-) -> Result<(Vec<u8>, Report)> {
-    let target = match target {
-        Target::Fpga => llvm::Target::Fpga,
-        Target::FpgaEmulator => llvm::Target::FpgaEmulator,
-        Target::Portable => llvm::Target::Portable,
-        _ => bail!(
-            "a device takes SPIR-V; for LLVM IR the target is fpga, fpga-emulator or portable"
-        ),
-    };
-    let options = llvm::Options { target, on_conflict, ..Default::default() };
-    let (mut module, mut report) = (llvm::Module::from_bytes(bytes)?, Report::default());
-    for (name, KernelProperties { kernel, arguments, loops }) in file.kernels {
-        ensure!(
-            loops.is_empty(),
-            "the loops of {} have no numbers in LLVM IR; translate it to SPIR-V, and tune that",
-            Printable(&name)
-        );
-        let function = module.function(&name)?;
-        report.append(function.apply(kernel, &options)?);
-        for (number, set) in arguments {
-            report.append(function.apply_to_argument(number, set, &options)?);
-        }
-    }
-    Ok((module.to_string().into_bytes(), report))
 }

@@ -1,7 +1,7 @@
 //! `knobs explain`. Its text is the rustdoc of each property, and `docs/reference.md` is made of it.
 
 use anyhow::Result;
-use kernel_knobs::{Class, Definition, Vocabulary};
+use kernel_knobs::{Class, Definition, Scope, Vocabulary};
 
 /// List the properties, or explain one
 #[derive(clap::Args)]
@@ -50,9 +50,18 @@ fn entry(property: &Definition) -> String {
         name = property.name(),
         prose = prose.join("\n"),
         scopes = scopes(property),
-        values = property.takes(),
+        values = in_a_file(property),
         example = example.unwrap_or(property.type_name()),
     )
+}
+
+fn in_a_file(property: &Definition) -> String {
+    match property.scopes() {
+        [Scope::Memory | Scope::Load | Scope::Store, ..] => {
+            "no, since a file reaches only kernels, arguments and loops".into()
+        }
+        _ => property.takes(),
+    }
 }
 
 fn lines(property: &Definition) -> impl Iterator<Item = &'static str> {

@@ -1,11 +1,11 @@
-//! Reads files up to a limit, and writes them whole or not at all.
+//! Reads files up to a limit.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use kernel_knobs::Printable;
+use kernel_knobs::{Printable, llvm, spirv};
 
 /// A path as it goes into a message.
 pub(crate) fn name(path: &Path) -> String {
@@ -24,31 +24,15 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     read().with_context(|| name(path))
 }
 
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).with_context(|| format!("cannot write {}", name(path)))
+pub(crate) fn read_module(path: &Path) -> Result<Vec<u8>> {
+    read(path, if is_ir(path) { llvm::Module::MAX_BYTES } else { spirv::Module::MAX_BYTES })
 }
 
-/// Writes beside the file and renames, so that a failure leaves the file as it was.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    let path = match &existing {
-        // A device or a pipe must not be renamed over.
-        Some(found) if !found.is_file() => return fs::write(path, bytes),
-        Some(found) if found.permissions().readonly() => {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        // Writes through a symbolic link.
-        Some(_) => fs::canonicalize(path)?,
-        None => std::path::absolute(path)?,
-    };
-    // The default would be a file that only its owner can read.
-    let create = |path: &Path| File::create_new(path);
-    let mut temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    if let Some(found) = existing {
-        temporary.as_file().set_permissions(found.permissions())?;
-    }
-    temporary.write_all(bytes)?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(&path)?;
-    Ok(())
+/// Whether the name is that of LLVM IR as text. Any other is taken for SPIR-V.
+pub(crate) fn is_ir(path: &Path) -> bool {
+    has_extension(path, "ll")
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use kernel_knobs::spirv::Module;
 
-use crate::files;
+use crate::{files, ir};
 
 /// List a module's kernels, arguments, loops and properties, and what a device must support
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ Examples:
   knobs inspect fir.spv
   knobs inspect fir.spv --json | jq '.kernels[].name'")]
 pub(crate) struct Inspect {
-    /// A SPIR-V module
+    /// A SPIR-V module, or LLVM IR in a file named *.ll
     module: PathBuf,
     /// Print JSON instead of tables
     #[arg(long)]
@@ -23,13 +23,29 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(crate) fn run(self) -> Result<String> {
-        let bytes = files::read(&self.module, Module::MAX_BYTES)?;
-        let inspection = Module::from_bytes(&bytes).and_then(|module| module.inspect());
-        let inspection = inspection.with_context(|| files::name(&self.module))?;
-        Ok(if self.json {
-            serde_json::to_string_pretty(&inspection)? + "\n"
-        } else {
-            inspection.to_string()
+        let bytes = files::read_module(&self.module)?;
+        self.describe(&bytes).with_context(|| files::name(&self.module))
+    }
+
+    fn describe(&self, bytes: &[u8]) -> Result<String> {
+        let inspection = || Module::from_bytes(bytes)?.inspect();
+        Ok(match (files::is_ir(&self.module), self.json) {
+            (false, false) => inspection()?.to_string(),
+            (false, true) => for_terminals(&serde_json::to_string_pretty(&inspection()?)?),
+            (true, false) => ir::inspect_as_text(bytes)?,
+            (true, true) => for_terminals(&format!("{:#}", ir::inspect_as_json(bytes)?)),
         })
     }
+}
+
+/// The same JSON in ASCII. serde_json leaves DEL, C1 controls and bidirectional marks as they are.
+fn for_terminals(json: &str) -> String {
+    let mut ascii = String::with_capacity(json.len() + 1);
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ ..=b'~') => ascii.push(byte.into()),
+            _ => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii + "\n"
 }

@@ -7,6 +7,7 @@ mod check;
 mod explain;
 mod files;
 mod inspect;
+mod ir;
 mod output;
 mod retarget;
 mod target;
@@ -39,15 +40,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // Each command returns what it has to print.
-    let text = match Command::parse() {
-        Command::Check(command) => command.run(),
-        Command::Inspect(command) => command.run(),
+    let show = |text: String| Ok(print(text.as_bytes())?);
+    let result = match Command::parse() {
+        Command::Check(command) => command.run().and_then(show),
+        Command::Inspect(command) => command.run().and_then(show),
         Command::Apply(command) => command.run(),
         Command::Retarget(command) => command.run(),
-        Command::Explain(command) => command.run(),
+        Command::Explain(command) => command.run().and_then(show),
     };
-    match text.and_then(|text| Ok(print(&text)?)) {
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             // If standard error is gone too, the status is all that is left to tell.
@@ -58,9 +59,9 @@ fn main() -> ExitCode {
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.
-fn print(text: &str) -> io::Result<()> {
+fn print(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use kernel_knobs::spirv::{Module, OnRefusal};
+use anyhow::{Context, Result, anyhow, ensure};
+use kernel_knobs::spirv::{Error, Module, OnRefusal};
 
 use crate::output::Output;
 use crate::{files, target};
@@ -13,7 +13,8 @@ use crate::{files, target};
 #[command(after_help = "\
 Examples:
   knobs retarget fir.spv --target portable -o cpu.spv
-  knobs retarget fir.spv --target board.json --strict -o fir.spv")]
+  knobs retarget fir.spv --target board.json --strict -o fir.spv
+  knobs retarget design.spv --target portable --drop-kernels -o some.spv")]
 pub(crate) struct Retarget {
     /// A SPIR-V module
     module: PathBuf,
@@ -27,13 +28,28 @@ pub(crate) struct Retarget {
 }
 
 impl Retarget {
-    pub(crate) fn run(self) -> Result<String> {
-        let (target, bytes) =
-            (target::find(&self.target)?, files::read(&self.module, Module::MAX_BYTES)?);
-        let on_refusal = if self.drop_kernels { OnRefusal::DropKernels } else { OnRefusal::Fail };
-        let result =
-            Module::from_bytes(&bytes).and_then(|it| it.retarget_with(&target, on_refusal));
-        let (module, report) = result.with_context(|| files::name(&self.module))?;
+    pub(crate) fn run(self) -> Result<()> {
+        let name = || files::name(&self.module);
+        ensure!(!files::is_ir(&self.module), "{}: translate LLVM IR to SPIR-V first", name());
+        self.output.check_format(&self.module)?;
+        let (target, bytes) = (target::find(&self.target)?, files::read_module(&self.module)?);
+        let result = Module::from_bytes(&bytes).map_err(Into::into).and_then(|module| {
+            match self.drop_kernels {
+                true => Ok(module.retarget_with(&target, OnRefusal::DropKernels)?),
+                false => module.retarget(&target).map_err(advise),
+            }
+        });
+        let (module, report) = result.with_context(name)?;
         self.output.deliver(&module.to_bytes(), &report)
+    }
+}
+
+/// Adds the way out to a refusal.
+pub(crate) fn advise(error: Error) -> anyhow::Error {
+    match error {
+        Error::Refused { .. } => {
+            anyhow!("{error}\n`knobs retarget --drop-kernels` keeps the other kernels, if any.")
+        }
+        other => other.into(),
     }
 }
