@@ -102,6 +102,7 @@ pub struct Entry {
 
 impl Entry {
     /// A line about a property.
+    #[inline]
     pub fn new(
         place: &Place,
         setting: &Setting,
@@ -221,6 +222,12 @@ impl Report {
         let is_lost = |entry: &&Entry| matches!(entry.outcome, Outcome::Ignored | Outcome::Refused);
         let entries: Vec<_> = self.entries().iter().filter(is_lost).cloned().collect();
         if entries.is_empty() { Ok(()) } else { Err(NotEmitted { entries }) }
+    }
+}
+
+impl From<Vec<Entry>> for Report {
+    fn from(entries: Vec<Entry>) -> Self {
+        Self { lines: Arc::new(Lines { entries, notes: Vec::new() }), ..Self::default() }
     }
 }
 

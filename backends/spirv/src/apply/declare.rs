@@ -8,7 +8,7 @@ use super::Pass;
 use super::attach::{Addition, op};
 use crate::encoding::Kind;
 use crate::encoding::features::is_same_extension;
-use crate::module::{ByTarget, References, Section, Tour, VERSION_WORD, text};
+use crate::module::{ById, References, Section, Tour, VERSION_WORD, text};
 use crate::{Error, SpirvVersion};
 
 impl Pass<'_> {
@@ -55,7 +55,7 @@ impl Pass<'_> {
         let (mut tour, mut used) = (Tour::new(graph.len()), Vec::new());
         let mut budget = crate::module::Budget::of_parts();
         let functions = module.entry_points()?.map(|entry| (entry.words[2], entry.at as u32));
-        let entries = ByTarget::new(functions.collect());
+        let entries = ById::new(functions.collect());
         for node in (0..graph.len()).filter(|&node| first(node).is(Op::Variable)) {
             let variable = first(node).word(2)?;
             let users = graph.with_users([node], &mut tour)?.iter();
@@ -66,7 +66,7 @@ impl Pass<'_> {
                 used.push((entry, variable));
             }
         }
-        let used = ByTarget::new(used);
+        let used = ById::new(used);
         for entry in module.entry_points()? {
             let (listed, mut seen) = (entry.string(3)?.1, HashSet::new());
             let all = listed.iter().copied().chain(used.of(entry.at as u32));

@@ -85,12 +85,15 @@ impl Pass<'_> {
     ) -> Result<(), Error> {
         let mut plan = Plan::default();
         // The instruction that is to carry the control: its span, its opcode, its leading operands.
-        let (span, op, blocks) = if let Some(control) = found.control.map(|at| self.module.at(at)) {
-            plan.loop_control = LoopControl::parse(control, self.target)?;
-            let op = if control.is(Op::LoopMerge) { Op::LoopMerge } else { Op::LoopControlINTEL };
-            (control.span(), op, control.words[1..mask_position(control)].to_vec())
-        } else {
-            match openings.find(self.module, found)? {
+        let (span, op, blocks) = match found {
+            Loop::Marked { control } => {
+                let control = self.module.at(control);
+                plan.loop_control = LoopControl::parse(control, self.target)?;
+                let op =
+                    if control.is(Op::LoopMerge) { Op::LoopMerge } else { Op::LoopControlINTEL };
+                (control.span(), op, control.words[1..mask_position(control)].to_vec())
+            }
+            Loop::Unmarked { header } => match openings.find(self.module, header)? {
                 Some(Opening { at, merge: Some(blocks) }) => {
                     (at..at, Op::LoopMerge, blocks.to_vec())
                 }
@@ -103,7 +106,7 @@ impl Pass<'_> {
                         None => Ok(()),
                     };
                 }
-            }
+            },
         };
         let is_unstructured = op == Op::LoopControlINTEL;
         if is_unstructured && (subject.shader || !self.target.has(&UNSTRUCTURED_LOOPS)) {

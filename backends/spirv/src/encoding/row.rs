@@ -198,6 +198,7 @@ impl Encoding {
     }
 
     /// The setting that `words` stand for, if they match the pattern.
+    #[inline]
     pub(crate) fn read(&self, mut words: &[u32]) -> Option<Setting> {
         let (mut numbers, mut label) = ([self.only.unwrap_or(0), 0, 0], Label::default());
         let mut count = usize::from(self.only.is_some());

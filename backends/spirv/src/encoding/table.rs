@@ -13,7 +13,7 @@ use rspirv::spirv::{
 };
 
 use super::Operand::{Any, Is, Label, Number, Run, Text};
-use super::{Encoding, Slot};
+use super::{Encoding, Kind, Slot};
 use crate::{SpirvVersion, Target};
 
 macro_rules! table {
@@ -128,7 +128,7 @@ pub(crate) fn row_for<'t>(
     on_loop: bool,
     target: &'t Target,
 ) -> Option<&'t Encoding> {
-    let is_loop_row = |row: &Encoding| row.slot.kind == super::Kind::LoopBit;
+    let is_loop_row = |row: &Encoding| row.slot.kind == Kind::LoopBit;
     TABLE
         .iter()
         .chain(target.encodings())
@@ -136,19 +136,23 @@ pub(crate) fn row_for<'t>(
 }
 
 /// The rows that write to `slot`.
+#[inline]
 pub(crate) fn rows_of(slot: Slot, target: &Target) -> impl Iterator<Item = &Encoding> {
-    static BY_SLOT: LazyLock<Vec<(Slot, &Encoding)>> = LazyLock::new(|| {
-        let mut rows: Vec<_> = TABLE.iter().map(|row| (row.slot, row)).collect();
-        rows.sort_by_key(|(slot, _)| *slot);
-        rows
+    const BUCKETS: usize = 251;
+    fn bucket(slot: Slot) -> usize {
+        slot.enumerant as usize % BUCKETS
+    }
+    static BY_SLOT: LazyLock<[Vec<&Encoding>; BUCKETS]> = LazyLock::new(|| {
+        let mut buckets = [const { Vec::new() }; BUCKETS];
+        TABLE.iter().for_each(|row| buckets[bucket(row.slot)].push(row));
+        buckets
     });
-    let built_in = &BY_SLOT[BY_SLOT.partition_point(|(other, _)| *other < slot)..];
-    let built_in =
-        built_in.iter().take_while(move |(other, _)| *other == slot).map(|&(_, row)| row);
-    built_in.chain(target.encodings().iter().filter(move |row| row.slot == slot))
+    let built_in = BY_SLOT[bucket(slot)].iter().copied();
+    built_in.chain(target.encodings()).filter(move |row| row.slot == slot)
 }
 
 /// The properties that one mode, decoration or loop control stands for.
+#[inline]
 pub(crate) fn read(slot: Slot, operands: &[u32], target: &Target) -> impl Iterator<Item = Setting> {
     // Of a property's rows, the first that matches is the most exact.
     let mut last = None;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rspirv::spirv::{Decoration, ExecutionMode, FunctionParameterAttribute, Op};
 
-use super::{ByTarget, Instruction, Module, Preamble, Section, walk};
+use super::{ById, Instruction, Module, Preamble, Section, walk};
 use crate::encoding::features::{Feature, RUNTIME_ALIGNED};
 use crate::encoding::{Kind, Slot};
 use crate::{Error, Target};
@@ -24,7 +24,7 @@ pub(crate) struct Attachment<'m> {
 
 impl<'m> Attachment<'m> {
     /// Returns `None` for an instruction that is no mode or decoration.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(instruction: Instruction<'m>) -> Option<Self> {
         use ExecutionMode::*;
         let (kind, position) = match instruction.op()? {
@@ -76,7 +76,7 @@ impl<'m> Attachment<'m> {
 /// Modes and decorations by the id that they apply to.
 pub(crate) struct Attached<'m> {
     module: &'m Module<'m>,
-    index: ByTarget,
+    index: ById,
 }
 
 impl<'m> Attached<'m> {
@@ -107,18 +107,19 @@ impl<'m> Attached<'m> {
             visit_annotations(&mut |found| {
                 all.extend(Attachment::new(found).map(|it| (it.target(), found.at as u32)));
             });
-            pairs.extend(through_groups(groups, &ByTarget::new(all))?);
+            pairs.extend(through_groups(groups, &ById::new(all))?);
         }
-        Ok(Self { module, index: ByTarget::new(pairs) })
+        Ok(Self { module, index: ById::new(pairs) })
     }
 
+    #[inline]
     pub(crate) fn of(&self, id: u32) -> impl Iterator<Item = Attachment<'m>> {
         self.index.of(id).filter_map(|at| Attachment::new(self.module.at(at)))
     }
 }
 
 /// Pairs of an id and a decoration's offset, from pairs of a group and an id.
-fn through_groups(mut groups: Vec<(u32, u32)>, all: &ByTarget) -> Result<Vec<(u32, u32)>, Error> {
+fn through_groups(mut groups: Vec<(u32, u32)>, all: &ById) -> Result<Vec<(u32, u32)>, Error> {
     groups.sort_unstable();
     groups.dedup();
     let mut pairs = Vec::new();

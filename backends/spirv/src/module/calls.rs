@@ -19,6 +19,7 @@ impl Budget {
         Self { what: "parts and hints, summed over the kernels", limit: 1 << 22, spent: 0 }
     }
 
+    #[inline]
     pub(crate) fn spend(&mut self, amount: usize) -> Result<(), Error> {
         self.spent += amount;
         let Self { what, limit, spent } = *self;
@@ -50,12 +51,12 @@ impl Tour {
     ) -> Result<&[usize], Error> {
         self.round += 1;
         self.order.clear();
-        self.pending.extend(starts);
+        starts.into_iter().for_each(|start| self.pending.push(start));
         while let Some(node) = self.pending.pop() {
             self.budget.spend(1)?;
             if std::mem::replace(&mut self.seen[node], self.round) != self.round {
                 self.order.push(node);
-                self.pending.extend(next(node));
+                next(node).for_each(|next| self.pending.push(next));
             }
         }
         Ok(&self.order)

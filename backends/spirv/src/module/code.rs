@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use rspirv::spirv::Op;
 
-use super::{ByTarget, Instruction, Module, walk};
+use super::instruction::next_notable;
+use super::markers::Markers;
+use super::{ById, Instruction, Module, USM_CLASSES, mask_position, walk};
 use crate::Error;
 use crate::encoding::features::Feature;
 
@@ -14,11 +16,16 @@ pub(crate) struct Function {
     pub(crate) id: u32,
     span: Range<u32>,
     calls: Range<u32>,
-    /// Without a branch it has no loop.
-    pub(crate) branches: bool,
+    controls: Range<u32>,
+    /// If not, its loops are those that have a control.
+    pub(super) may_have_unmarked_loop: bool,
 }
 
 impl Function {
+    pub(crate) fn may_have_loops(&self) -> bool {
+        self.may_have_unmarked_loop || !self.controls.is_empty()
+    }
+
     pub(crate) fn span(&self) -> Range<usize> {
         self.span.start as usize..self.span.end as usize
     }
@@ -28,18 +35,20 @@ impl Function {
 pub(crate) struct Code {
     /// In the module's order. Others refer to a function by its index here.
     pub(crate) functions: Vec<Function>,
-    by_id: ByTarget,
+    by_id: ById,
     callees: Vec<u32>,
-    /// The instructions that may belong to an optional feature.
+    /// Each `OpLoopMerge` and `OpLoopControlINTEL`.
+    pub(crate) controls: Vec<u32>,
+    /// The other instructions that may belong to an optional feature.
     pub(crate) optional: Vec<u32>,
     /// The types, constants and global variables.
     pub(crate) globals: Range<usize>,
 }
 
-/// Whether the walk stops at an opcode. It stops at all from the table's last one on.
+/// Whether the walk stops at an opcode. It stops at all beyond the table.
 const NOTABLE: [bool; 512] = {
     use Op::*;
-    let mut table = [false; 512];
+    let mut table = [false; _];
     let mut ops: &[Op] = &[
         Function,
         FunctionEnd,
@@ -48,7 +57,11 @@ const NOTABLE: [bool; 512] = {
         TypeInt,
         TypeFloat,
         TypePointer,
+        Label,
         LoopMerge,
+        Branch,
+        BranchConditional,
+        Switch,
         // These belong in the preamble, and no pass would see them here.
         Capability,
         Extension,
@@ -66,7 +79,7 @@ const NOTABLE: [bool; 512] = {
     }
     let mut opcode = 0;
     while opcode < table.len() {
-        table[opcode] |= opcode == table.len() - 1 || !Feature::of_opcode(opcode as u32).is_core();
+        table[opcode] |= !Feature::of_opcode(opcode as u32).is_core();
         opcode += 1;
     }
     table
@@ -74,51 +87,76 @@ const NOTABLE: [bool; 512] = {
 
 impl Code {
     pub(super) fn scan(module: &Module<'_>) -> Result<Self, Error> {
-        let (words, preamble) = (module.words(), module.preamble()?);
-        let (mut code, mut at) = (Self::default(), preamble.end());
-        let (mut open, mut branches) = (None::<Function>, false);
-        while at < words.len() {
-            let instruction = Instruction::read(words, at)?;
+        const LABEL: u32 = Op::Label as u32;
+        const BRANCH: u32 = Op::Branch as u32;
+        const SWITCH: u32 = Op::Switch as u32;
+        let (words, start) = (module.words(), module.preamble()?.end());
+        let (mut code, mut at) = (Self::default(), start);
+        let (mut open, mut markers) = (None, Markers::new());
+        let is_plain = |opcode: u32, _: &_| NOTABLE.get(opcode as usize) == Some(&false);
+        while let Some(instruction) = next_notable(words, at, is_plain)? {
             at = instruction.end();
-            let opcode = instruction.opcode();
-            branches |= (Op::Branch as u32..=Op::Switch as u32).contains(&opcode);
-            if NOTABLE[(opcode as usize).min(NOTABLE.len() - 1)] {
-                code.note(instruction, &mut open, &mut branches)?;
+            match instruction.opcode() {
+                LABEL => markers.note_label(instruction.word(1)?),
+                BRANCH..=SWITCH => markers.note_branch(instruction),
+                _ => code.note(instruction, &mut open, &mut markers)?,
             }
         }
+        let at = words.len();
         if open.is_some() {
             return Err(Error::malformed(at, "the module ends within a function"));
         }
-        code.globals =
-            preamble.end()..code.functions.first().map_or(at, |first| first.span().start);
+        code.globals = start..code.functions.first().map_or(at, |first| first.span().start);
         code.link(module)?;
         Ok(code)
     }
 
+    #[inline]
     fn note(
         &mut self,
         instruction: Instruction<'_>,
         open: &mut Option<Function>,
-        branches: &mut bool,
+        markers: &mut Markers,
     ) -> Result<(), Error> {
-        let (at, calls) = (instruction.at as u32, self.callees.len() as u32);
+        let at = instruction.at as u32;
+        let (calls, controls) = (self.callees.len() as u32, self.controls.len() as u32);
         match instruction.op() {
+            Some(Op::LoopMerge | Op::LoopControlINTEL) if open.is_some() => {
+                instruction.word(mask_position(instruction))?;
+                markers.note_control();
+                self.controls.push(at);
+            }
+            Some(Op::LoopMerge | Op::LoopControlINTEL) => {
+                return Err(instruction.fault("a loop control is outside a function"));
+            }
             Some(Op::Function) if open.is_none() => {
-                let id = instruction.word(2)?;
-                *open = Some(Function { id, span: at..at, calls: calls..calls, branches: false });
-                *branches = false;
+                *open = Some(Function {
+                    id: instruction.word(2)?,
+                    span: at..at,
+                    calls: calls..calls,
+                    controls: controls..controls,
+                    may_have_unmarked_loop: false,
+                });
             }
             Some(Op::Function) => return Err(instruction.fault("a function starts within another")),
             Some(Op::FunctionEnd) => {
-                let mut function =
-                    open.take().ok_or_else(|| instruction.fault("no function is open"))?;
-                (function.span.end, function.calls.end) = (instruction.end() as u32, calls);
-                self.functions.push(Function { branches: *branches, ..function });
+                let open = open.take().ok_or_else(|| instruction.fault("no function is open"))?;
+                self.functions.push(Function {
+                    id: open.id,
+                    span: open.span.start..instruction.end() as u32,
+                    calls: open.calls.start..calls,
+                    controls: open.controls.start..controls,
+                    may_have_unmarked_loop: markers.end_function(),
+                });
             }
             Some(Op::FunctionCall | Op::EnqueueKernel) => self.callees.push(at),
             Some(Op::TaskSequenceCreateALTERA) => {
                 self.callees.push(at);
                 self.optional.push(at);
+            }
+            Some(Op::TypePointer) => {
+                let is_usm = instruction.words.get(2).is_some_and(|it| USM_CLASSES.contains(it));
+                self.optional.extend(is_usm.then_some(at));
             }
             _ if super::preamble::is_declaration(instruction) => {
                 return Err(instruction.fault("an instruction is out of the order of sections"));
@@ -132,7 +170,7 @@ impl Code {
     /// was cut short between two functions.
     fn link(&mut self, module: &Module<'_>) -> Result<(), Error> {
         let ids = self.functions.iter().map(|function| function.id);
-        self.by_id = ByTarget::new(ids.zip(0..).collect());
+        self.by_id = ById::new(ids.zip(0..).collect());
         for call in &mut self.callees {
             let instruction = module.at(*call);
             let id = instruction.word(if instruction.is(Op::EnqueueKernel) { 9 } else { 3 })?;
@@ -143,13 +181,21 @@ impl Code {
         entries.try_for_each(|entry| self.entry_function(entry).map(drop))
     }
 
+    #[inline]
     pub(crate) fn find(&self, id: u32) -> Option<usize> {
         self.by_id.of(id).next().map(|index| index as usize)
     }
 
+    #[inline]
     pub(crate) fn entry_function(&self, entry_point: Instruction<'_>) -> Result<usize, Error> {
         self.find(entry_point.word(2)?)
             .ok_or_else(|| entry_point.fault("the function of an entry point is not in the module"))
+    }
+
+    /// The offsets of the loop controls of `function`.
+    pub(crate) fn controls_of(&self, function: usize) -> &[u32] {
+        let Range { start, end } = self.functions[function].controls;
+        &self.controls[start as usize..end as usize]
     }
 
     /// The functions that `function` calls, in the order of the calls.

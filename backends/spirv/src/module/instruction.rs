@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use rspirv::grammar::INSTRUCTION_TABLE;
 use rspirv::spirv::Op;
 
 use super::text;
@@ -43,7 +45,12 @@ impl<'w> Instruction<'w> {
 
     #[inline]
     pub(crate) fn op(self) -> Option<Op> {
-        Op::from_u32(self.opcode())
+        // `Op::from_u32` is a call and a search, which would double the time of a walk.
+        static OPS: LazyLock<Vec<Option<Op>>> = LazyLock::new(|| {
+            let last = INSTRUCTION_TABLE.iter().map(|known| known.opcode as u32).max();
+            (0..=last.unwrap_or(0)).map(Op::from_u32).collect()
+        });
+        *OPS.get(self.opcode() as usize)?
     }
 
     #[inline]
@@ -93,4 +100,25 @@ pub(crate) fn walk(module: &[u32], span: Range<usize>) -> impl Iterator<Item = I
         at = instruction.end();
         Some(instruction)
     })
+}
+
+/// The first instruction from `at` on that is not plain, by its opcode and words.
+/// This is the inner loop of each first walk, and checks every length on its way.
+#[inline]
+pub(super) fn next_notable(
+    module: &[u32],
+    mut at: usize,
+    is_plain: impl Fn(u32, &[u32]) -> bool,
+) -> Result<Option<Instruction<'_>>, Error> {
+    // Each step waits for the load of a length, so it is worth sparing that a shift.
+    let halves: &[[u16; 2]] = bytemuck::cast_slice(module);
+    let (low, high) = if cfg!(target_endian = "little") { (0, 1) } else { (1, 0) };
+    while let Some(first) = halves.get(at) {
+        let end = at + usize::from(first[high]);
+        if end == at || end > module.len() || !is_plain(first[low].into(), &module[at..end]) {
+            return Instruction::read(module, at).map(Some);
+        }
+        at = end;
+    }
+    Ok(None)
 }

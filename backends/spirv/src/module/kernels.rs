@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::ExecutionModel;
 
-use super::{Instruction, Module, Parameter, text};
+use super::{Instruction, Module, Parameter, Preamble, text};
 use crate::Error;
 
 /// An entry point.
@@ -17,6 +17,13 @@ pub(crate) struct Kernel<'m> {
 }
 
 impl<'m> Kernel<'m> {
+    /// From an entry point, and the export of the same name.
+    fn new(entry_point: Instruction<'m>, export: Option<Instruction<'_>>) -> Self {
+        let plain = Self { entry_point, inner: None };
+        let inner = export.map(|export| export.words[1]);
+        Self { inner: inner.filter(|&id| id != plain.id() && !plain.is_shader()), ..plain }
+    }
+
     /// The id of the entry point's function.
     pub(crate) fn id(&self) -> u32 {
         self.entry_point.words[2]
@@ -36,7 +43,7 @@ impl<'m> Kernel<'m> {
     }
 
     pub(crate) fn is_shader(&self) -> bool {
-        self.model() != Some(ExecutionModel::Kernel)
+        self.entry_point.words[1] != ExecutionModel::Kernel as u32
     }
 }
 
@@ -68,8 +75,20 @@ impl Module<'_> {
     }
 
     pub(crate) fn kernels(&self) -> Result<Vec<Kernel<'_>>, Error> {
-        let names = self.entry_points()?.map(|entry| text::packed(entry.tail(3)));
-        self.with_inner_functions(self.entry_points()?, &NameIndex::new(names))
+        let Preamble { entry_points, exports, .. } = self.preamble()?;
+        let name = |&at: &u32| text::packed(self.at(at).tail(3));
+        let pairs = entry_points.iter().zip(exports);
+        // The Khronos translator exports in the order of the entry points, which spares the index.
+        if entry_points.len() == exports.len()
+            && pairs
+                .clone()
+                .all(|(entry, &export)| self.at(export).tail(3).starts_with(name(entry)))
+        {
+            let kernel = |(&entry, &export)| Kernel::new(self.at(entry), Some(self.at(export)));
+            return Ok(pairs.map(kernel).collect());
+        }
+        let names = NameIndex::new(entry_points.iter().map(name));
+        self.with_inner_functions(self.entry_points()?, &names)
     }
 
     /// The kernel of each name.
@@ -103,14 +122,10 @@ impl Module<'_> {
         entry_points: impl Iterator<Item = Instruction<'m>>,
         names: &NameIndex<'_>,
     ) -> Result<Vec<Kernel<'m>>, Error> {
-        let mut kernels: Vec<_> =
-            entry_points.map(|entry_point| Kernel { entry_point, inner: None }).collect();
+        let mut kernels: Vec<_> = entry_points.map(|entry| Kernel::new(entry, None)).collect();
         for export in self.preamble()?.exports.iter().map(|&at| self.at(at)) {
-            if let Some(kernel) = names.find(export.tail(3)).map(|index| &mut kernels[index])
-                && export.words[1] != kernel.id()
-                && !kernel.is_shader()
-            {
-                kernel.inner = Some(export.words[1]);
+            if let Some(kernel) = names.find(export.tail(3)).map(|index| &mut kernels[index]) {
+                kernel.inner = Kernel::new(kernel.entry_point, Some(export)).inner.or(kernel.inner);
             }
         }
         Ok(kernels)

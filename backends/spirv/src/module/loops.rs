@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use rspirv::spirv::Op;
 
-use super::{ByTarget, Function, Instruction, Module, Tour, walk};
+use super::{ById, Function, Instruction, Module, Tour, walk};
 use crate::Error;
 
-/// A loop, by its header.
+/// A loop of a function.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Loop {
-    header: usize,
-    /// The offset of its `OpLoopMerge` or `OpLoopControlINTEL`.
-    pub(crate) control: Option<u32>,
+pub(crate) enum Loop {
+    /// By the offset of its `OpLoopMerge` or `OpLoopControlINTEL`.
+    Marked { control: u32 },
+    /// By the index of its first block.
+    Unmarked { header: u32 },
 }
 
 /// Where the mask is in an `OpLoopMerge` or `OpLoopControlINTEL`.
@@ -58,18 +59,19 @@ impl Flow {
         self.blocks.clear();
         self.merges.clear();
         self.back_edges.clear();
-        if function.branches {
-            walk(module.words(), function.span()).try_for_each(|next| self.note(next))?;
-            self.connect(module)?;
-            self.find_back_edges();
-        }
+        walk(module.words(), function.span()).try_for_each(|next| self.note(next))?;
+        self.connect(module)?;
+        self.find_back_edges();
         Ok(())
     }
 
     /// The loops, in the order of their headers.
-    pub(crate) fn loops(&self) -> impl Iterator<Item = Loop> {
+    fn loops(&self) -> impl Iterator<Item = Loop> {
         let headers = self.blocks.iter().enumerate().filter(|(_, block)| block.is_header);
-        headers.map(|(header, block)| Loop { header, control: block.control })
+        headers.map(|(header, block)| match block.control {
+            Some(control) => Loop::Marked { control },
+            None => Loop::Unmarked { header: header as u32 },
+        })
     }
 
     #[inline]
@@ -168,8 +170,8 @@ pub(crate) struct Opening {
 /// Finds an [`Opening`] for loops of one function.
 pub(crate) struct Openings<'f> {
     flow: &'f Flow,
-    predecessors: ByTarget,
-    latches: ByTarget,
+    predecessors: ById,
+    latches: ById,
     merges: std::collections::HashSet<u32>,
     body: Tour,
 }
@@ -180,21 +182,25 @@ impl<'f> Openings<'f> {
             .flat_map(|block| flow.successors(block).map(move |next| (next as u32, block as u32)));
         Self {
             flow,
-            predecessors: ByTarget::new(edges.collect()),
-            latches: ByTarget::new(flow.back_edges.clone()),
+            predecessors: ById::new(edges.collect()),
+            latches: ById::new(flow.back_edges.clone()),
             merges: flow.merges.iter().copied().collect(),
             body: Tour::new(flow.blocks.len()),
         }
     }
 
     /// Returns `None` if the header ends in a switch or a selection, which leave no room.
-    pub(crate) fn find(&mut self, module: &Module<'_>, of: Loop) -> Result<Option<Opening>, Error> {
-        let header = &self.flow.blocks[of.header];
+    pub(crate) fn find(
+        &mut self,
+        module: &Module<'_>,
+        block: u32,
+    ) -> Result<Option<Opening>, Error> {
+        let header = &self.flow.blocks[block as usize];
         let branch = header.branch.map(|at| module.at(at));
         let Some(branch) = branch.filter(|branch| !branch.is(Op::Switch) && !header.selects) else {
             return Ok(None);
         };
-        Ok(Some(Opening { at: branch.at, merge: self.merge(of.header)? }))
+        Ok(Some(Opening { at: branch.at, merge: self.merge(block as usize)? }))
     }
 
     fn merge(&mut self, header: usize) -> Result<Option<[u32; 2]>, Error> {
@@ -226,13 +232,19 @@ impl Loops {
         Self { flow: Flow::default(), of_function: vec![None; functions], all: Vec::new() }
     }
 
+    #[inline]
     pub(crate) fn of(&mut self, module: &Module<'_>, function: usize) -> Result<&[Loop], Error> {
         let Range { start, end } = match &mut self.of_function[function] {
             Some(known) => known.clone(),
             unknown => {
-                self.flow.read(module, &module.code()?.functions[function])?;
-                let start = self.all.len() as u32;
-                self.all.extend(self.flow.loops());
+                let (code, start) = (module.code()?, self.all.len() as u32);
+                if code.functions[function].may_have_unmarked_loop {
+                    self.flow.read(module, &code.functions[function])?;
+                    self.all.extend(self.flow.loops());
+                } else {
+                    let controls = code.controls_of(function).iter();
+                    self.all.extend(controls.map(|&control| Loop::Marked { control }));
+                }
                 unknown.insert(start..self.all.len() as u32).clone()
             }
         };

@@ -1,6 +1,7 @@
 //! A module as a lossless stream of words.
 
 mod attached;
+mod by_id;
 mod calls;
 mod code;
 mod edits;
@@ -9,6 +10,7 @@ mod grammar;
 mod instruction;
 mod kernels;
 mod loops;
+mod markers;
 mod names;
 mod preamble;
 mod references;
@@ -25,6 +27,7 @@ use rspirv::binary::Assemble;
 use rspirv::spirv::MAGIC_NUMBER;
 
 pub(crate) use attached::{Attached, Attachment};
+pub(crate) use by_id::ById;
 pub(crate) use calls::{Budget, Callers, Tour};
 pub(crate) use code::{Code, Function, Parameter};
 pub(crate) use edits::Edits;
@@ -32,10 +35,10 @@ pub(crate) use instruction::{Instruction, walk};
 pub(crate) use kernels::Kernel;
 pub(crate) use loops::{Flow, Loop, Loops, Opening, Openings, mask_position};
 pub(crate) use names::Names;
-pub(crate) use preamble::{ByTarget, Preamble, Section};
+pub(crate) use preamble::{Preamble, Section};
 pub(crate) use references::{DebugSets, References};
 pub(crate) use survey::{Part, Survey};
-pub(crate) use uses::{USM_CLASSES, is_loop_control};
+pub(crate) use uses::USM_CLASSES;
 
 use crate::{Error, SpirvVersion};
 
@@ -60,7 +63,7 @@ pub struct Module<'a> {
 struct Indexes {
     preamble: Cached<Preamble>,
     code: Cached<Code>,
-    types: Cached<ByTarget>,
+    types: Cached<ById>,
 }
 
 type Cached<T> = OnceLock<Result<T, Error>>;
@@ -133,7 +136,7 @@ impl<'a> Module<'a> {
         cached(&self.indexes.code, || Code::scan(self))
     }
 
-    fn types(&self) -> Result<&ByTarget, Error> {
+    fn types(&self) -> Result<&ById, Error> {
         cached(&self.indexes.types, || types::index(self))
     }
 

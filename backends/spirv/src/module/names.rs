@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rspirv::spirv::Op;
 
-use super::{ByTarget, Module, Section, text};
+use super::{ById, Module, Section, text};
 use crate::Error;
 
 pub(crate) struct Names<'m> {
     module: &'m Module<'m>,
-    by_id: ByTarget,
+    by_id: ById,
 }
 
 impl<'m> Names<'m> {
@@ -17,7 +17,7 @@ impl<'m> Names<'m> {
     pub(crate) fn new(module: &'m Module<'m>, wanted: impl Fn(u32) -> bool) -> Result<Self, Error> {
         let names = module.declarations(Section::Debug, Op::Name)?;
         let names = names.filter_map(|name| Some((*name.words.get(1)?, name.at as u32)));
-        Ok(Self { module, by_id: ByTarget::new(names.filter(|&(id, _)| wanted(id)).collect()) })
+        Ok(Self { module, by_id: ById::new(names.filter(|&(id, _)| wanted(id)).collect()) })
     }
 
     pub(crate) fn get(&self, id: u32) -> Option<Arc<str>> {

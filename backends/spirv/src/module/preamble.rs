@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rspirv::spirv::{BuiltIn, Decoration, LinkageType, Op};
 
+use super::instruction::next_notable;
 use super::{HEADER_WORDS, Instruction};
 use crate::Error;
 
@@ -18,24 +19,6 @@ pub(crate) enum Section {
     Modes,
     Debug,
     Annotations,
-}
-
-/// Instructions by the id that they apply to.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct ByTarget(Vec<(u32, u32)>);
-
-impl ByTarget {
-    /// From pairs of an id and an offset.
-    pub(crate) fn new(mut pairs: Vec<(u32, u32)>) -> Self {
-        pairs.sort_unstable();
-        Self(pairs)
-    }
-
-    /// The offsets of the instructions that apply to `id`, rising.
-    pub(crate) fn of(&self, id: u32) -> impl Iterator<Item = u32> {
-        let rest = &self.0[self.0.partition_point(|&(other, _)| other < id)..];
-        rest.iter().take_while(move |&&(other, _)| other == id).map(|&(_, at)| at)
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,7 +46,8 @@ impl Preamble {
             }
             at = match next {
                 Section::Debug if instruction.op().is_some_and(Op::is_debug) => {
-                    skip_names(words, instruction.end())
+                    let is_name = |opcode, _: &_| opcode == Op::Name as u32;
+                    next_notable(words, instruction.end(), is_name)?.map_or(words.len(), |it| it.at)
                 }
                 Section::Debug | Section::Annotations => {
                     preamble.note_annotations(words, instruction)?
@@ -122,8 +106,16 @@ impl Preamble {
             }
             return Ok(first.end());
         }
-        while words.get(at).is_some_and(|first| first & 0xffff == Op::Decorate as u32) {
-            let instruction = Instruction::read(words, at)?;
+        let is_plain = |opcode, words: &[u32]| {
+            let is_core =
+                |&it: &u32| it < FIRST_OF_VENDORS && ![LINKAGE, BUILT_IN, ATTRIBUTE].contains(&it);
+            opcode == Op::Decorate as u32 && words.get(2).is_some_and(is_core)
+        };
+        while let Some(instruction) = next_notable(words, at, is_plain)? {
+            at = instruction.at;
+            if !instruction.is(Op::Decorate) {
+                return Ok(at);
+            }
             let last = instruction.words[instruction.words.len() - 1];
             match instruction.word(2)? {
                 LINKAGE if last == LinkageType::Export as u32 => self.exports.push(at as u32),
@@ -136,23 +128,12 @@ impl Preamble {
             }
             at = instruction.end();
         }
-        Ok(at)
+        Ok(words.len())
     }
-}
-
-/// The end of the run of whole `OpName`s at `at`. In a compiler's output it is most of the section.
-fn skip_names(words: &[u32], mut at: usize) -> usize {
-    while let Some(&first) = words.get(at)
-        && first & 0xffff == Op::Name as u32
-        && let length @ 1.. = (first >> 16) as usize
-        && at + length <= words.len()
-    {
-        at += length;
-    }
-    at
 }
 
 /// The section of an instruction, or `None` if it belongs after them all.
+#[inline]
 fn section_of(instruction: Instruction<'_>, current: Section) -> Option<Section> {
     Some(match instruction.op() {
         Some(Op::Capability | Op::ConditionalCapabilityINTEL) => Section::Capabilities,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rspirv::spirv::Op;
 
-use super::{ByTarget, Instruction, Module, Section, Tour, text, walk};
+use super::{ById, Instruction, Module, Section, Tour, text, walk};
 use crate::Error;
 
 /// A graph whose nodes are the functions and the instructions outside them, in the module's order.
@@ -12,8 +12,8 @@ use crate::Error;
 pub(crate) struct References {
     /// Where each node starts, and then where the last one ends.
     starts: Vec<u32>,
-    by_id: ByTarget,
-    users: ByTarget,
+    by_id: ById,
+    users: ById,
 }
 
 impl References {
@@ -29,8 +29,8 @@ impl References {
             at = function.map_or(first.end(), |function| function.span().end);
         }
         starts.push(at as u32);
-        let mut graph = Self { starts, by_id: ByTarget::new(ids), users: ByTarget::default() };
-        graph.users = ByTarget::new(graph.edges(module)?);
+        let mut graph = Self { starts, by_id: ById::new(ids), users: ById::default() };
+        graph.users = ById::new(graph.edges(module)?);
         Ok(graph)
     }
 
@@ -90,7 +90,7 @@ impl References {
 }
 
 /// The imported instruction sets that only carry debug information.
-pub(crate) struct DebugSets(pub(crate) ByTarget);
+pub(crate) struct DebugSets(pub(crate) ById);
 
 impl DebugSets {
     pub(crate) fn is_named(name: &str) -> bool {
@@ -119,8 +119,6 @@ impl Module<'_> {
     pub(crate) fn debug_sets(&self) -> Result<DebugSets, Error> {
         let imports = self.declarations(Section::Imports, Op::ExtInstImport)?;
         let debug = imports.filter(|import| DebugSets::is_named(&text::lossy(import.tail(2))));
-        Ok(DebugSets(ByTarget::new(
-            debug.map(|import| (import.words[1], import.at as u32)).collect(),
-        )))
+        Ok(DebugSets(ById::new(debug.map(|import| (import.words[1], import.at as u32)).collect())))
     }
 }

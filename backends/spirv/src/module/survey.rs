@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rspirv::spirv::{Decoration, Op};
 
 use super::{
-    Attached, Attachment, Budget, ByTarget, Instruction, Kernel, Loops, Module, Names, Tour,
-    is_loop_control, mask_position, text, walk,
+    Attached, Attachment, Budget, ById, Instruction, Kernel, Loop, Loops, Module, Names, Tour,
+    mask_position, text, walk,
 };
 use crate::encoding::features::MEMORY_ATTRIBUTES;
 use crate::{Error, Target};
@@ -53,12 +53,13 @@ pub(crate) struct Survey<'m> {
     /// Whether to visit plain arguments and loops too, and the decorations of core SPIR-V.
     is_full: bool,
     attached: Attached<'m>,
-    /// The ids that have hints, sorted.
+    /// For each function, whether it has hints.
+    is_hinted: Vec<bool>,
+    /// The other ids that have hints, sorted.
     hinted: Vec<u32>,
     /// For each function, its values that have hints, as the offsets of their definitions.
-    values: ByTarget,
-    /// For each function, whether a loop of it has a control that says anything.
-    has_controls: Vec<bool>,
+    values: ById,
+    has_argument_hints: bool,
     names: OnceCell<Result<Names<'m>, Error>>,
 }
 
@@ -78,23 +79,28 @@ impl<'m> Survey<'m> {
         is_full: bool,
     ) -> Result<Self, Error> {
         let code = module.code()?;
-        let hints = module.attachments()?.filter(|found| is_hint(found, target));
-        let mut hinted: Vec<_> = hints.map(|found| found.target()).collect();
-        hinted.sort_unstable();
-        hinted.dedup();
-        let mut has_controls = vec![false; code.functions.len()];
-        for control in
-            code.optional.iter().map(|&at| module.at(at)).filter(|it| is_loop_control(*it))
-        {
-            let function =
-                code.functions.partition_point(|function| function.span().end <= control.at);
-            if let Some(flag) = has_controls.get_mut(function) {
-                *flag |= control.word(mask_position(control))? != 0;
+        let (mut is_hinted, mut hinted) = (vec![false; code.functions.len()], Vec::new());
+        for hint in module.attachments()?.filter(|found| is_hint(found, target)) {
+            match code.find(hint.target()) {
+                Some(function) => is_hinted[function] = true,
+                None => hinted.push(hint.target()),
             }
         }
+        hinted.sort_unstable();
+        hinted.dedup();
         let attached = Attached::new(module, |_| true, is_full)?;
-        let (values, names) = (ByTarget::default(), OnceCell::new());
-        Ok(Self { module, target, is_full, attached, hinted, values, has_controls, names })
+        let (values, names) = (ById::default(), OnceCell::new());
+        Ok(Self {
+            module,
+            target,
+            is_full,
+            attached,
+            is_hinted,
+            hinted,
+            values,
+            has_argument_hints: false,
+            names,
+        })
     }
 
     /// The name that the compiler gave an id.
@@ -124,9 +130,9 @@ impl<'m> Survey<'m> {
             let name = kernel.name();
             let visit: &mut Visit =
                 &mut |survey, part, found| visit(survey, Some(&name), part, found);
+            self.visit_head(kernel, &mut progress, visit)?;
             let functions = tour.functions(code, kernel.entry_point)?;
             functions.iter().for_each(|&function| is_reached[function] = true);
-            self.visit_head(kernel, &mut progress, visit)?;
             self.visit_functions(functions, Some(kernel), &mut progress, visit)?;
         }
         let visit: &mut Visit = &mut |survey, part, found| visit(survey, None, part, found);
@@ -140,8 +146,7 @@ impl<'m> Survey<'m> {
     /// Finds the hinted ids that are no function and no argument. Returns the global ones.
     fn locate_values(&mut self, kernels: &[Kernel<'_>]) -> Result<Vec<u32>, Error> {
         let (module, code) = (self.module, self.module.code()?);
-        let ids: Vec<_> =
-            self.hinted.iter().copied().filter(|&id| code.find(id).is_none()).collect();
+        let ids = &self.hinted;
         let mut is_found = vec![false; ids.len()];
         let mut claim =
             |id| ids.binary_search(&id).is_ok_and(|at| !std::mem::replace(&mut is_found[at], true));
@@ -154,15 +159,16 @@ impl<'m> Survey<'m> {
                 .filter(|it| claim(it.id))
                 .count();
         }
-        // A sieve spares most instructions the search.
-        let mut sieve = vec![false; if left == 0 { 0 } else { 1 << 14 }];
+        self.has_argument_hints = left < ids.len();
+        // A filter on the low bits spares most instructions the search.
+        let mut filter = vec![false; if left == 0 { 0 } else { 1 << 14 }];
         let mut values = Vec::new();
         if left > 0 {
-            ids.iter().for_each(|&id| sieve[id as usize % (1 << 14)] = true);
+            ids.iter().for_each(|&id| filter[id as usize % (1 << 14)] = true);
             for (function, index) in code.functions.iter().zip(0..) {
                 for instruction in walk(module.words(), function.span()) {
                     if let Some(&id) = instruction.words.get(2)
-                        && sieve[id as usize % (1 << 14)]
+                        && filter[id as usize % (1 << 14)]
                         && instruction.result() == Some(id)
                         && claim(id)
                     {
@@ -171,7 +177,7 @@ impl<'m> Survey<'m> {
                 }
             }
         }
-        self.values = ByTarget::new(values);
+        self.values = ById::new(values);
         Ok(ids.iter().zip(is_found).filter(|(_, is_found)| !is_found).map(|(&id, _)| id).collect())
     }
 
@@ -182,6 +188,9 @@ impl<'m> Survey<'m> {
         visit: &mut Visit<'_, 'm>,
     ) -> Result<(), Error> {
         self.emit(Part::Kernel, kernel.ids(), progress, visit)?;
+        if !self.is_full && !self.has_argument_hints {
+            return Ok(());
+        }
         let [outer, inner] = self.module.kernel_parameters(kernel)?;
         for (parameter, number) in outer.iter().zip(0..) {
             let (id, inner) = (parameter.id, inner.get(number as usize).map(|inner| inner.id));
@@ -199,21 +208,27 @@ impl<'m> Survey<'m> {
         visit: &mut Visit<'_, 'm>,
     ) -> Result<(), Error> {
         let (module, code) = (self.module, self.module.code()?);
-        let wants_loops =
-            |function: &usize| self.is_full && kernel.is_some() || self.has_controls[*function];
+        let has_mask = |&at: &u32| module.at(at).words[mask_position(module.at(at))] != 0;
+        let wants_loops = |&function: &usize| {
+            self.is_full && kernel.is_some() || code.controls_of(function).iter().any(has_mask)
+        };
         let loops_end = functions.iter().rposition(wants_loops).map_or(0, |last| last + 1);
         progress.numbers = [0; 3];
         for (position, &index) in functions.iter().enumerate() {
             let id = code.functions[index].id;
-            if !kernel.is_some_and(|kernel| kernel.ids().any(|own| own == id))
-                && self.hinted.binary_search(&id).is_ok()
+            if self.is_hinted[index]
+                && !kernel.is_some_and(|kernel| kernel.ids().any(|own| own == id))
             {
                 self.emit(Part::Function { id }, [id], progress, visit)?;
             }
-            let loops = if position < loops_end { progress.loops.of(module, index)? } else { &[] };
+            let has_loops = position < loops_end && code.functions[index].may_have_loops();
+            let loops = if has_loops { progress.loops.of(module, index)? } else { &[] };
             for found in loops {
-                let (number, control) =
-                    (next(&mut progress.numbers[0]), found.control.map(|at| module.at(at)));
+                let number = next(&mut progress.numbers[0]);
+                let control = match *found {
+                    Loop::Marked { control } => Some(module.at(control)),
+                    Loop::Unmarked { .. } => None,
+                };
                 progress.budget.spend(1 + control.map_or(0, |control| control.words.len()))?;
                 visit(self, Part::Loop { number, function: id, control }, &[])?;
             }
@@ -249,13 +264,17 @@ impl<'m> Survey<'m> {
     ) -> Result<(), Error> {
         let found = &mut progress.attachments;
         found.clear();
-        found.extend(ids.into_iter().flat_map(|id| self.attached.of(id)));
+        for id in ids {
+            for attachment in self.attached.of(id) {
+                found.push(attachment);
+            }
+        }
         progress
             .budget
             .spend(1 + found.iter().map(|it| 1 + it.operands.len() / 16).sum::<usize>())?;
         // A wrapper repeats its inner function's decorations. The first of each slot is the wrapper's.
         found.sort_by_key(|found| found.slot);
-        found.dedup_by(|later, first| (later.slot, later.operands) == (first.slot, first.operands));
+        found.dedup_by(|later, first| later.slot == first.slot && later.operands == first.operands);
         visit(self, part, found)
     }
 }

@@ -2,10 +2,10 @@
 
 use rspirv::spirv::{Op, StorageClass};
 
-use super::{ByTarget, Instruction, Module, walk};
+use super::{ById, Instruction, Module, walk};
 use crate::Error;
 
-pub(super) fn index(module: &Module<'_>) -> Result<ByTarget, Error> {
+pub(super) fn index(module: &Module<'_>) -> Result<ById, Error> {
     let definitions = walk(module.words(), module.code()?.globals.clone()).filter_map(|global| {
         let position = match global.op()? {
             Op::TypeForwardPointer => return None,
@@ -14,7 +14,7 @@ pub(super) fn index(module: &Module<'_>) -> Result<ByTarget, Error> {
         };
         Some((*global.words.get(position)?, global.at as u32))
     });
-    Ok(ByTarget::new(definitions.collect()))
+    Ok(ById::new(definitions.collect()))
 }
 
 impl Module<'_> {

@@ -12,10 +12,6 @@ use crate::{Error, Target};
 pub(crate) const USM_CLASSES: RangeInclusive<u32> =
     StorageClass::DeviceOnlyALTERA as u32..=StorageClass::HostOnlyALTERA as u32;
 
-pub(crate) fn is_loop_control(instruction: Instruction<'_>) -> bool {
-    instruction.is(Op::LoopMerge) || instruction.is(Op::LoopControlINTEL)
-}
-
 impl Module<'_> {
     /// The capabilities that the module declares.
     pub(crate) fn capabilities(&self) -> Result<impl Iterator<Item = u32>, Error> {
@@ -55,18 +51,16 @@ impl Module<'_> {
                 {
                     visit(&features::USM_STORAGE, instruction);
                 }
-                (Some(Op::LoopMerge | Op::LoopControlINTEL), _) => {
-                    let mut mask = instruction.word(mask_position(instruction))?;
-                    while mask != 0 {
-                        let enumerant = 1 << mask.trailing_zeros();
-                        visit(
-                            target.feature_of(Slot { kind: Kind::LoopBit, enumerant }),
-                            instruction,
-                        );
-                        mask ^= enumerant;
-                    }
-                }
                 _ => {}
+            }
+        }
+        for control in self.code()?.controls.iter().map(|&at| self.at(at)) {
+            visit(Feature::of_opcode(control.opcode()), control);
+            let mut mask = control.words[mask_position(control)];
+            while mask != 0 {
+                let enumerant = 1 << mask.trailing_zeros();
+                visit(target.feature_of(Slot { kind: Kind::LoopBit, enumerant }), control);
+                mask ^= enumerant;
             }
         }
         Ok(())

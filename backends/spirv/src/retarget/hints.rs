@@ -1,26 +1,26 @@
 //! Removes the modes, decorations and loop controls that the target lacks, and reports on all.
 
-use kernel_knobs_core::{Entry, Outcome, Place, Report, Site};
+use kernel_knobs_core::{Entry, Outcome, Place, Site};
 use kernel_knobs_properties::Class;
 
 use super::Pass;
 use crate::Error;
 use crate::encoding::features::{Feature, UNSTRUCTURED_LOOPS};
 use crate::encoding::{self, Kind, LoopControl, Slot};
-use crate::module::{Attachment, Instruction, Part, Survey, is_loop_control, mask_position};
+use crate::module::{Attachment, Instruction, Part, Survey, mask_position};
 use rspirv::spirv::Op;
 
 impl Pass<'_> {
     /// Why what is in `slot` goes, if it does. What has meaning has been refused before.
     #[inline]
     fn lacked(&self, slot: Slot, feature: &Feature) -> Option<&'static str> {
-        if self.target.ignores_hints()
-            && let mut rows = encoding::rows_of(slot, self.target)
-            && let Some(hint) = rows.find(|row| row.property.class() == Class::Hint)
-        {
-            return hint.lacked_by(self.target);
-        }
-        self.lacks(feature).then_some(feature.lacked)
+        let ignored = self.target.ignores_hints().then(|| self.ignored_hint(slot)).flatten();
+        ignored.or_else(|| self.lacks(feature).then_some(feature.lacked))
+    }
+
+    fn ignored_hint(&self, slot: Slot) -> Option<&'static str> {
+        let mut rows = encoding::rows_of(slot, self.target);
+        rows.find(|row| row.property.class() == Class::Hint)?.lacked_by(self.target)
     }
 
     fn lacked_bit(&self, control: Instruction<'_>, slot: Slot) -> Option<&'static str> {
@@ -40,8 +40,7 @@ impl Pass<'_> {
             }
         }
         let mut kept = Vec::new();
-        let optional = module.code()?.optional.iter().map(|&at| module.at(at));
-        for control in optional.filter(|&instruction| is_loop_control(instruction)) {
+        for control in module.code()?.controls.iter().map(|&at| module.at(at)) {
             if self.loses_whole(control) {
                 self.edits.remove(control.span());
                 continue;
@@ -63,7 +62,10 @@ impl Pass<'_> {
     }
 
     pub(super) fn report_hints(&mut self) -> Result<(), Error> {
-        let mut report = std::mem::take(&mut self.report);
+        let (preamble, controls) = (self.module.preamble()?, &self.module.code()?.controls);
+        let bits = controls.iter().map(|&at| self.module.at(at));
+        let bits = bits.map(|control| control.words[mask_position(control)].count_ones() as usize);
+        let mut entries = Vec::with_capacity(preamble.modes.len() + bits.sum::<usize>());
         Survey::new(self.module, self.target, false)?.visit(|survey, kernel, part, found| {
             let is_plain = found.is_empty() && !matches!(part, Part::Loop { control: Some(_), .. });
             if is_plain || kernel.is_some_and(|name| self.dropped_kernels.contains(name)) {
@@ -79,10 +81,11 @@ impl Pass<'_> {
                 Part::Memory { number, .. } => Site::Memory(number),
                 Part::Access { number, .. } => Site::Access(number),
             };
-            let place = Place::new(kernel.cloned().unwrap_or_default(), site);
-            self.report_part(&place, part, found, &mut report)
+            let place = Place { kernel: kernel.cloned().unwrap_or_default(), site };
+            self.report_part(&place, part, found, &mut entries)
         })?;
-        self.report = report;
+        let refusals = std::mem::replace(&mut self.report, entries.into());
+        self.report.append(refusals);
         Ok(())
     }
 
@@ -91,18 +94,18 @@ impl Pass<'_> {
         place: &Place,
         part: Part<'_>,
         found: &[Attachment<'_>],
-        report: &mut Report,
+        entries: &mut Vec<Entry>,
     ) -> Result<(), Error> {
         let mut line = |slot: Slot, operands: &[u32], lacked: Option<&'static str>| {
             let outcome = if lacked.is_some() { Outcome::Ignored } else { Outcome::Emitted };
             let (reason, mut is_read) = (lacked.unwrap_or("the target takes it"), false);
-            for setting in encoding::read(slot, operands, self.target) {
-                report.push(Entry::new(place, &setting, outcome, reason));
+            encoding::read(slot, operands, self.target).for_each(|setting| {
+                entries.push(Entry::new(place, &setting, outcome, reason));
                 is_read = true;
-            }
+            });
             if !is_read && lacked.is_some() {
                 let (place, name, reason) = (place.clone(), slot.describe().into(), reason.into());
-                report.push(Entry { place, name, setting: None, outcome, reason });
+                entries.push(Entry { place, name, setting: None, outcome, reason });
             }
         };
         for found in found {

@@ -7,9 +7,7 @@ use crate::encoding::features::{
     ALIASING, EXPECT_ASSUME, FPGA_REG, Feature, LINK_ONCE, NO_INTEGER_WRAP, NON_SEMANTIC, OPT_NONE,
     OPT_NONE_EXT, USM_STORAGE,
 };
-use crate::module::{
-    Attachment, ByTarget, DebugSets, Instruction, Section, USM_CLASSES, text, walk,
-};
+use crate::module::{Attachment, ById, DebugSets, Instruction, Section, USM_CLASSES, text, walk};
 use crate::{Error, SpirvVersion, Support};
 
 impl Pass<'_> {
@@ -124,7 +122,7 @@ impl Pass<'_> {
                 );
             }
         }
-        Ok((!stripped.is_empty()).then(|| DebugSets(ByTarget::new(stripped))))
+        Ok((!stripped.is_empty()).then(|| DebugSets(ById::new(stripped))))
     }
 
     /// Whether the module declares the extension of `feature`, and the target lacks it.

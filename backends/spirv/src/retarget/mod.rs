@@ -73,7 +73,7 @@ struct Pass<'m> {
     target: &'m Target,
     /// For each built-in feature, whether the target lacks it.
     lacking: Vec<bool>,
-    /// The lacked features that are used, each with the offsets of its uses.
+    /// The lacked features that are used and are more than hints, each with the offsets of its uses.
     lacked_uses: Vec<(&'m Feature, Vec<u32>)>,
     dropped_kernels: HashSet<Arc<str>>,
     strips_debug_information: bool,
@@ -93,7 +93,8 @@ impl<'m> Pass<'m> {
     fn find_lacked_uses(&mut self) -> Result<(), Error> {
         let mut all: Vec<(&Feature, Vec<u32>)> = Vec::new();
         self.module.visit_uses(self.target, |feature, instruction| {
-            if self.lacks(feature) {
+            let is_mere_hint = feature.fate == Fate::Dropped && feature.opcodes.is_empty();
+            if !is_mere_hint && self.lacks(feature) {
                 match all.iter_mut().find(|(known, _)| known.is(feature)) {
                     Some((_, offsets)) => offsets.push(instruction.at as u32),
                     None => all.push((feature, vec![instruction.at as u32])),
