@@ -58,7 +58,7 @@ impl Pass<'_> {
                     other: text::lossy(module.at(other).tail(3)).into_owned(),
                 });
             }
-            shared.flow.read(module, &code.functions[function])?;
+            shared.flow.read(module, &code.functions[function]);
             let mut openings = Openings::new(&shared.flow);
             for (&number, new) in wanted {
                 let (found, place) =

@@ -1,7 +1,7 @@
 //! Joins a new list with the properties that a module has in the same place.
 
 use kernel_knobs_core::{Outcome, Place};
-use kernel_knobs_properties::{PropertySet, Scope, Setting, Violation};
+use kernel_knobs_properties::{PropertySet, Scope, Setting, Violation, key};
 
 use super::{OnConflict, Pass};
 use crate::encoding::{self, Encoding, Kind, Plan, Slot, Subject};
@@ -23,7 +23,7 @@ impl<'m> Pass<'m> {
         let target = self.target;
         let row = |setting: &Setting| encoding::row_for(setting, scope == Scope::Loop, target);
         let existing = settings(plan, target);
-        let (merged, mut stale) = self.resolve(&existing, new, scope, place)?;
+        let (merged, mut stale) = self.resolve(&existing, new, scope, place, subject)?;
 
         // A value that is overwritten where it stands needs no erasing.
         stale.extend(existing.iter().copied().filter(|old| {
@@ -38,9 +38,9 @@ impl<'m> Pass<'m> {
         for setting in list.iter().filter(|setting| new.find(setting.definition()).is_some()) {
             let entry = plan.add(setting, scope, place, subject, target)?;
             touched.extend(row(setting).filter(|_| entry.outcome == Outcome::Emitted));
-            self.report.push(entry);
+            self.entries.push(entry);
         }
-        self.report.note_remarks(place, list);
+        self.notes.note_remarks(place, list);
         self.needs.merge(std::mem::take(&mut plan.needs));
         touched.sort_by_key(|row| row.slot);
         touched.dedup_by_key(|row| row.slot);
@@ -54,14 +54,19 @@ impl<'m> Pass<'m> {
         new: &PropertySet,
         scope: Scope,
         place: &Place,
+        subject: &Subject,
     ) -> Result<(PropertySet, PropertySet), Error> {
         let joined = existing.joined(new, scope).map_err(|violation| invalid(place, violation))?;
         for &(old, violation) in &joined.displaced {
+            // A compute shader is invalid without its size.
+            if subject.shader && old.is::<key::reqd_work_group_size>() {
+                return Err(invalid(place, violation));
+            }
             if self.on_conflict == OnConflict::Refuse {
                 let (existing, violation) = (Box::new(old), Box::new(violation));
                 return Err(Error::Conflict { place: place.clone(), existing, violation });
             }
-            self.report.note(place, format_args!("removed {old}, which the new list overrides"));
+            self.notes.note(place, format_args!("removed {old}, which the new list overrides"));
         }
         Ok((joined.set, joined.displaced.iter().map(|(old, _)| *old).collect()))
     }

@@ -8,7 +8,7 @@ mod merge;
 
 use std::collections::BTreeMap;
 
-use kernel_knobs_core::Report;
+use kernel_knobs_core::{Entry, Report};
 use kernel_knobs_properties::{OnConflict, PropertySet, Validated, key};
 
 use crate::encoding::Needs;
@@ -81,6 +81,17 @@ impl Module<'_> {
             profile.check_version(self.version())?;
         }
         self.check_whole()?;
+        // The pass's own memory is free again before the module is copied.
+        let (edits, report) = self.plan_edits(tunings, target, on_conflict)?;
+        Ok((self.edited(edits), report))
+    }
+
+    fn plan_edits(
+        &self,
+        tunings: &[KernelTuning],
+        target: &Target,
+        on_conflict: OnConflict,
+    ) -> Result<(Edits, Report), Error> {
         let names: Vec<_> = tunings.iter().map(|tuning| tuning.name.as_str()).collect();
         let kernels = self.kernels_named(&names)?;
         check_functions_are_their_own(self, &kernels)?;
@@ -100,7 +111,8 @@ impl Module<'_> {
             edits: Edits::default(),
             additions: Vec::new(),
             needs: Needs::default(),
-            report: Report::default(),
+            entries: Vec::new(),
+            notes: Report::default(),
         };
         let mut loops = None;
         for job in &jobs {
@@ -109,7 +121,10 @@ impl Module<'_> {
             pass.tune_loops(job, &mut loops)?;
         }
         pass.declare()?;
-        Ok((self.edited(pass.edits), pass.report))
+        pass.entries.shrink_to_fit();
+        let mut report = Report::from(pass.entries);
+        report.append(pass.notes);
+        Ok((pass.edits, report))
     }
 }
 
@@ -149,7 +164,8 @@ struct Pass<'m> {
     /// New modes and decorations. They go in last, since sections can end at the same word.
     additions: Vec<attach::Addition>,
     needs: Needs,
-    report: Report,
+    entries: Vec<Entry>,
+    notes: Report,
 }
 
 /// Modes and decorations name a function, so they would reach every kernel that has it.

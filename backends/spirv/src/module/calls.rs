@@ -12,7 +12,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(crate) const fn of_references() -> Self {
-        Self { what: "calls and references, summed over the kernels", limit: 1 << 27, spent: 0 }
+        Self { what: "calls and references, summed over the kernels", limit: 1 << 25, spent: 0 }
     }
 
     pub(crate) const fn of_parts() -> Self {

@@ -23,9 +23,10 @@ pub(crate) fn mask_position(control: Instruction<'_>) -> usize {
 
 #[derive(Debug, Default)]
 struct Block {
+    at: u32,
     label: u32,
     branch: Option<u32>,
-    control: Option<u32>,
+    has_control: bool,
     selects: bool,
     successors: Range<usize>,
     is_header: bool,
@@ -54,54 +55,53 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    /// Reads `function`, in place of the one before.
-    pub(crate) fn read(&mut self, module: &Module<'_>, function: &Function) -> Result<(), Error> {
+    /// Reads `function`, in place of the one before. A branch that leads nowhere is no edge.
+    pub(crate) fn read(&mut self, module: &Module<'_>, function: &Function) {
         self.blocks.clear();
         self.merges.clear();
         self.back_edges.clear();
-        walk(module.words(), function.span()).try_for_each(|next| self.note(next))?;
-        self.connect(module)?;
+        walk(module.words(), function.span()).for_each(|next| self.note(next));
+        self.connect(module);
         self.find_back_edges();
-        Ok(())
     }
 
-    /// The loops, in the order of their headers.
-    fn loops(&self) -> impl Iterator<Item = Loop> {
-        let headers = self.blocks.iter().enumerate().filter(|(_, block)| block.is_header);
-        headers.map(|(header, block)| match block.control {
-            Some(control) => Loop::Marked { control },
-            None => Loop::Unmarked { header: header as u32 },
-        })
+    fn unmarked_loops(&self) -> impl Iterator<Item = Loop> {
+        let headers = self.blocks.iter().zip(0..).filter(|(it, _)| it.is_header && !it.has_control);
+        headers.map(|(_, header)| Loop::Unmarked { header })
+    }
+
+    fn offset(&self, of: Loop) -> u32 {
+        match of {
+            Loop::Marked { control } => control,
+            Loop::Unmarked { header } => self.blocks[header as usize].at,
+        }
     }
 
     #[inline]
-    fn note(&mut self, instruction: Instruction<'_>) -> Result<(), Error> {
+    fn note(&mut self, instruction: Instruction<'_>) {
         const MERGE_TO_SWITCH: Range<u32> = Op::LoopMerge as u32..Op::Kill as u32;
         if !MERGE_TO_SWITCH.contains(&instruction.opcode()) && !instruction.is(Op::LoopControlINTEL)
         {
-            return Ok(());
+            return;
         }
-        let (at, operand) = (Some(instruction.at as u32), instruction.word(1)?);
+        let (at, Some(&operand)) = (instruction.at as u32, instruction.words.get(1)) else {
+            return;
+        };
         if instruction.is(Op::Label) {
-            self.blocks.push(Block { label: operand, ..Block::default() });
-            return Ok(());
+            return self.blocks.push(Block { at, label: operand, ..Block::default() });
         }
-        let outside = || instruction.fault("a branch or merge is outside a block");
-        let block = self.blocks.last_mut().ok_or_else(outside)?;
+        let Some(block) = self.blocks.last_mut() else { return };
         match instruction.op() {
-            Some(Op::LoopMerge | Op::LoopControlINTEL) => {
-                (block.control, block.is_header) = (at, true)
-            }
+            Some(Op::LoopMerge | Op::LoopControlINTEL) => block.has_control = true,
             Some(Op::SelectionMerge) => block.selects = true,
-            _ => block.branch = at,
+            _ => block.branch = Some(at),
         }
         if instruction.is(Op::LoopMerge) || instruction.is(Op::SelectionMerge) {
             self.merges.push(operand);
         }
-        Ok(())
     }
 
-    fn connect(&mut self, module: &Module<'_>) -> Result<(), Error> {
+    fn connect(&mut self, module: &Module<'_>) {
         self.successors.clear();
         self.by_label.clear();
         self.by_label.extend(self.blocks.iter().map(|block| block.label).zip(0..));
@@ -122,13 +122,9 @@ impl Flow {
                 }
             };
             let start = self.successors.len();
-            for label in labels {
-                let missing = || branch.fault("a branch leads to no block of its function");
-                self.successors.push(find(label).ok_or_else(missing)?);
-            }
+            self.successors.extend(labels.filter_map(find));
             block.successors = start..self.successors.len();
         }
-        Ok(())
     }
 
     fn find_back_edges(&mut self) {
@@ -238,12 +234,12 @@ impl Loops {
             Some(known) => known.clone(),
             unknown => {
                 let (code, start) = (module.code()?, self.all.len() as u32);
+                let controls = code.controls_of(function).iter();
+                self.all.extend(controls.map(|&control| Loop::Marked { control }));
                 if code.functions[function].may_have_unmarked_loop {
-                    self.flow.read(module, &code.functions[function])?;
-                    self.all.extend(self.flow.loops());
-                } else {
-                    let controls = code.controls_of(function).iter();
-                    self.all.extend(controls.map(|&control| Loop::Marked { control }));
+                    self.flow.read(module, &code.functions[function]);
+                    self.all.extend(self.flow.unmarked_loops());
+                    self.all[start as usize..].sort_unstable_by_key(|&it| self.flow.offset(it));
                 }
                 unknown.insert(start..self.all.len() as u32).clone()
             }

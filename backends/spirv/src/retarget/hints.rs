@@ -65,7 +65,8 @@ impl Pass<'_> {
         let (preamble, controls) = (self.module.preamble()?, &self.module.code()?.controls);
         let bits = controls.iter().map(|&at| self.module.at(at));
         let bits = bits.map(|control| control.words[mask_position(control)].count_ones() as usize);
-        let mut entries = Vec::with_capacity(preamble.modes.len() + bits.sum::<usize>());
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.reserve(preamble.modes.len() + bits.sum::<usize>());
         Survey::new(self.module, self.target, false)?.visit(|survey, kernel, part, found| {
             let is_plain = found.is_empty() && !matches!(part, Part::Loop { control: Some(_), .. });
             if is_plain || kernel.is_some_and(|name| self.dropped_kernels.contains(name)) {
@@ -84,8 +85,7 @@ impl Pass<'_> {
             let place = Place { kernel: kernel.cloned().unwrap_or_default(), site };
             self.report_part(&place, part, found, &mut entries)
         })?;
-        let refusals = std::mem::replace(&mut self.report, entries.into());
-        self.report.append(refusals);
+        self.entries = entries;
         Ok(())
     }
 

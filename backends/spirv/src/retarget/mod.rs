@@ -55,7 +55,7 @@ impl Module<'_> {
             dropped_kernels: HashSet::new(),
             strips_debug_information: false,
             edits: Edits::default(),
-            report: Report::default(),
+            entries: Vec::new(),
         };
         pass.find_lacked_uses()?;
         pass.refuse(on_refusal)?;
@@ -63,7 +63,8 @@ impl Module<'_> {
         pass.report_hints()?;
         pass.lower()?;
         pass.filter_declarations()?;
-        Ok((self.edited(pass.edits), pass.report))
+        pass.entries.shrink_to_fit();
+        Ok((self.edited(pass.edits), pass.entries.into()))
     }
 }
 
@@ -78,7 +79,7 @@ struct Pass<'m> {
     dropped_kernels: HashSet<Arc<str>>,
     strips_debug_information: bool,
     edits: Edits,
-    report: Report,
+    entries: Vec<Entry>,
 }
 
 impl<'m> Pass<'m> {
@@ -126,6 +127,6 @@ impl<'m> Pass<'m> {
         reason: impl Into<Cow<'static, str>>,
     ) {
         let (place, name, reason) = (Place::new("", Site::Module), name.into(), reason.into());
-        self.report.push(Entry { place, name, setting: None, outcome: Outcome::Lowered, reason });
+        self.entries.push(Entry { place, name, setting: None, outcome: Outcome::Lowered, reason });
     }
 }

@@ -57,7 +57,7 @@ impl<'m> Pass<'m> {
                 let (place, name) = (Place::new(kernel, Site::Kernel), feature.clone().into());
                 let reason = "the target lacks it, so the kernel is left out".into();
                 self.dropped_kernels.insert(place.kernel.clone());
-                self.report.push(Entry {
+                self.entries.push(Entry {
                     place,
                     name,
                     setting: None,

@@ -302,3 +302,25 @@ fn the_version_rises_only_as_far_as_needed_and_allowed() {
     let (same, report) = old.apply_all(&tuning, &device.into(), OnConflict::Refuse).unwrap();
     assert_eq!((same, &*report.entries()[0].reason), (old, "it needs SPIR-V 1.4"));
 }
+
+#[test]
+fn a_module_that_rspirv_holds_is_tuned() {
+    use kernel_knobs_spirv::rspirv::dr;
+    let held = dr::load_bytes(fixture_bytes("scale_plain")).unwrap();
+    let (tuned, _) = tune(&Module::try_from(&held).unwrap(), kernel(set![pipelined])).unwrap();
+    let back = dr::load_words(tuned.words()).unwrap();
+    assert_eq!(back.annotations.len(), held.annotations.len() + 2);
+    assert_eq!(tuned.kernel_properties(SCALE).unwrap(), set![pipelined]);
+    assert!(Module::try_from(&dr::Module::new()).is_err());
+}
+
+#[test]
+fn overriding_never_takes_the_size_from_a_shader() {
+    let (sized, _) = tune(&fixture("scale_plain"), kernel(set![reqd_work_group_size(8)])).unwrap();
+    let shader = rewritten(&sized, |all| {
+        all.iter_mut().find(|it| it[0] == Op::EntryPoint as u32).unwrap()[1] = 5;
+    });
+    let odd = [kernel(set![num_simd_work_items(3)])];
+    let error = shader.apply_all(&odd, &Target::Fpga, OnConflict::Override).unwrap_err();
+    assert!(error.to_string().contains("does not divide"), "{error}");
+}

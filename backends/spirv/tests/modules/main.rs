@@ -10,6 +10,11 @@ macro_rules! set {
 }
 
 mod apply;
+mod bad_input;
+mod conformance;
 mod inspect;
+mod invariants;
+mod random;
 mod retarget;
+mod seeded;
 mod support;

@@ -221,6 +221,8 @@ fn a_profile_is_saved_and_loaded() {
             assert!(matches!(Profile::from_json(&json[..end]), Err(Error::Profile { .. })));
         }
     }
+    let saved = Profile::from_json(include_str!("profile.json")).unwrap();
+    assert_eq!((saved.name(), saved.supports_capability(10)), ("my device", Support::No));
     let json = cpu().to_json();
     for (text, expected) in [
         (
@@ -235,5 +237,59 @@ fn a_profile_is_saved_and_loaded() {
     ] {
         let message = Profile::from_json(&text).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn assumptions_and_alias_scopes_go_with_their_uses() {
+    let with = |extra: [Vec<u32>; 3], mask: &[u32]| {
+        rewritten(&fixture("scale_plain"), |all| {
+            let [scope, expect, assume] = extra;
+            let load = all.iter().position(|it| it[0] == Op::Load as u32).unwrap();
+            all[load].splice(4.., mask.iter().copied());
+            all.splice(load..load, [expect, assume]);
+            all.insert(all.iter().position(|it| it[0] == Op::Decorate as u32).unwrap(), scope);
+            all.retain(|it| !it.is_empty());
+        })
+    };
+    let hints = [vec![5911, 900], vec![5631, 2, 901, 8, 9], vec![5630, 8]];
+    let (lowered, _) = with(hints, &[0x1_0002, 8, 900]).retarget(&cpu().into()).unwrap();
+    let expected = with([vec![], vec![Op::CopyObject as u32, 2, 901, 8], vec![]], &[2, 8]);
+    assert_eq!(lowered, expected.retarget(&cpu().into()).unwrap().0);
+}
+
+#[test]
+fn usm_is_lowered_wherever_it_can_stand() {
+    let with = |device: u32, host: u32, cast: Op, name: &str| {
+        rewritten(&fixture("scale_plain"), |all| {
+            let mut insert = |before: Op, op: Op, operands: &[u32]| {
+                let at = all.iter().position(|it| it[0] == before as u32).unwrap();
+                all.insert(at, [&[op as u32], operands].concat());
+            };
+            insert(Op::Decorate, Op::Decorate, &[vec![905, 41], pack(name), vec![1]].concat());
+            insert(Op::Function, Op::TypeForwardPointer, &[900, device]);
+            insert(Op::Function, Op::TypePointer, &[900, device, 2]);
+            insert(Op::Function, Op::Variable, &[900, 901, device]);
+            insert(Op::Function, Op::SpecConstantOp, &[900, 902, cast as u32, 901]);
+            insert(Op::Return, Op::GenericCastToPtrExplicit, &[900, 903, 8, host]);
+        })
+    };
+    let usm = with(5936, 5937, Op::PtrCastToCrossWorkgroupALTERA, "_Z8prefetchPU3AS5im");
+    let expected = with(5, 5, Op::Bitcast, "_Z8prefetchPU3AS1im");
+    assert_eq!(usm.retarget(&Target::Portable).unwrap().0, expected);
+}
+
+#[test]
+fn task_sequences_and_arbitrary_precision_are_refused_with_their_kernels() {
+    let plain = fixture("scale_plain");
+    let narrow = inserted(&plain, Op::Function, Op::TypeInt, &[900, 13, 0]);
+    let cases = [
+        (inserted(&narrow, Op::Return, Op::Undef, &[900, 901]), "arbitrary_precision_integers"),
+        (inserted(&plain, Op::Return, Op::TaskSequenceReleaseALTERA, &[8]), "task_sequence"),
+    ];
+    for (module, feature) in cases {
+        let expected = format!("SPV_INTEL_{feature} is needed by {SCALE}");
+        let message = refusal(&module, Target::Portable);
+        assert!(message.ends_with(&expected), "{message}");
     }
 }

@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use kernel_knobs_core::Report;
-use kernel_knobs_spirv::rspirv::spirv::{Capability, Op};
-use kernel_knobs_spirv::{Error, KernelTuning, Module, OnConflict, Profile, SpirvVersion, Target};
+use kernel_knobs_properties::{KernelProperties, PropertyFile};
+use kernel_knobs_spirv::rspirv::spirv::Op;
+use kernel_knobs_spirv::{Error, KernelTuning, Module, OnConflict, Target};
+
+pub(crate) use crate::invariants::cpu;
 
 pub(crate) const FIXTURES: [&str; 12] = [
     "debug_info",
@@ -24,9 +27,12 @@ pub(crate) const FIXTURES: [&str; 12] = [
 
 pub(crate) const SCALE: &str = "_ZTS5scale";
 
+fn fixture_path(file: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/dpcpp").join(file)
+}
+
 pub(crate) fn fixture_bytes(name: &str) -> Vec<u8> {
-    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/dpcpp");
-    std::fs::read(folder.join(format!("{name}.spv"))).unwrap()
+    std::fs::read(fixture_path(&format!("{name}.spv"))).unwrap()
 }
 
 pub(crate) fn fixture(name: &str) -> Module<'static> {
@@ -113,56 +119,12 @@ pub(crate) fn with_extension(module: &Module<'_>, name: &str) -> Module<'static>
     inserted(module, Op::ExtInstImport, Op::Extension, &pack(name))
 }
 
-/// A CPU driver that answers the queries, and has no extension at all.
-pub(crate) fn cpu() -> Profile {
-    use Capability::*;
-    let capabilities = [Addresses, Linkage, Kernel, Int8, Int16, Int64, GenericPointer, Pipes];
-    Profile::new("a CPU", (0..=4).map(|minor| SpirvVersion::new(1, minor)))
-        .with_instruction_sets(["OpenCL.std"])
-        .with_capabilities(capabilities.map(|capability| capability as u32))
-        .complete()
-}
-
-/// The knobs of the `*_tuned.cpp` fixtures, by the name of their pair.
+/// The knobs of the `*_tuned.cpp` fixtures, from their property files, by the name of their pair.
 pub(crate) fn tunings() -> [(&'static str, KernelTuning); 3] {
-    use kernel_knobs_properties::catalogue::{READ, WRITE};
-    let scale = set![
-        ip_interface_streaming,
-        ip_stall_free_return,
-        pipelined,
-        initiation_interval(2),
-        scheduler_target_fmax_mhz(480),
-        no_global_work_offset,
-    ];
-    let scale_loop = set![speculated_iterations(1), initiation_interval(3), max_concurrency(4)];
-    let grid = set![
-        reqd_work_group_size(8, 2),
-        work_group_size_hint(8, 2),
-        max_work_group_size(32, 16, 8),
-        num_simd_work_items(4),
-        max_global_work_dim(3),
-        no_global_work_offset,
-    ];
-    let source = set![
-        conduit,
-        buffer_location(1),
-        awidth(32),
-        dwidth(256),
-        latency(0),
-        maxburst(8),
-        read_write_mode(READ),
-        wait_request,
-    ];
-    let ports = KernelTuning::new("_ZTS5ports", set![])
-        .with_argument(0, source)
-        .with_argument(
-            1,
-            set![register_map, buffer_location(2), latency(4), read_write_mode(WRITE)],
-        )
-        .with_argument(2, set![conduit, stable]);
-    [
-        ("scale", KernelTuning::new(SCALE, scale).with_loop(0, scale_loop)),
-        ("grid", KernelTuning::new("_ZTS4grid", grid)),
-        ("ports", ports),
-    ]
+    ["scale", "grid", "ports"].map(|pair| {
+        let mut file = PropertyFile::read(fixture_path(&format!("{pair}.toml"))).unwrap();
+        let (name, KernelProperties { kernel, arguments, loops }) =
+            file.kernels.pop_first().unwrap();
+        (pair, KernelTuning { name, properties: kernel, arguments, loops })
+    })
 }

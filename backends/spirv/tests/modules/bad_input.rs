@@ -1,0 +1,156 @@
+//! Input that is no module, is broken, is past a limit, or is merely unusual.
+
+use kernel_knobs_spirv::rspirv::spirv::Op;
+use kernel_knobs_spirv::{Error, KernelTuning, Module, Target};
+
+use crate::support::*;
+
+#[test]
+fn what_is_no_module_is_named() {
+    let inputs: [(&[u8], &str); 8] = [
+        (b"", "an empty file"),
+        (b"; SPIR-V\n; Version: 1.4\n", "SPIR-V assembly"),
+        (b"\xef\xbb\xbf  OpCapability Kernel\r\n", "SPIR-V assembly"),
+        (b"BC\xc0\xde\x35\x14\0\0", "LLVM bitcode"),
+        (b"\xde\xc0\x17\x0b\0\0\0\0", "LLVM bitcode"),
+        (b"; ModuleID = 'k.cl'\n", "LLVM IR as text"),
+        (b"\x7fELF\x02\x01", "an ELF file"),
+        (b"kernel void k() {}", "text"),
+    ];
+    for (bytes, name) in inputs {
+        let message = Module::from_bytes(bytes).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("not a SPIR-V module: this is {name}")), "{message}");
+    }
+}
+
+#[test]
+fn an_error_gives_the_offset_of_the_word() {
+    let whole = fixture("scale_tuned");
+    let mut at = 5;
+    for instruction in instructions(&whole) {
+        for (length, problem) in
+            [(0, "has a length of 0"), (0xffff, "runs past the end of the module")]
+        {
+            let mut words = whole.words().to_vec();
+            words[at] = length << 16 | instruction[0];
+            let error = Module::from_words(words).and_then(|it| it.inspect()).unwrap_err();
+            let expected = format!("malformed SPIR-V at word {at}: an instruction {problem}");
+            assert_eq!(error.to_string(), expected);
+        }
+        at += instruction.len();
+    }
+    let error = Module::from_bytes(&whole.to_bytes()[..30]).unwrap_err();
+    assert_eq!(error.to_string(), "malformed SPIR-V at word 7: the module ends within a word");
+}
+
+#[test]
+fn either_byte_order_works_at_any_address_and_is_kept() {
+    let swapped = |module: &Module<'_>| -> Vec<u8> {
+        module.words().iter().flat_map(|word| word.swap_bytes().to_ne_bytes()).collect()
+    };
+    let (native, [(_, tuning), ..]) = (fixture("scale_plain"), tunings());
+    let (expected, _) = tune(&native, tuning.clone()).unwrap();
+    for padding in 0..4 {
+        let bytes = [vec![0; padding], swapped(&native)].concat();
+        let foreign = Module::from_bytes(&bytes[padding..]).unwrap();
+        assert_eq!(foreign.inspect(), native.inspect());
+        let (tuned, _) = tune(&foreign, tuning.clone()).unwrap();
+        assert_eq!(tuned.to_bytes(), swapped(&expected));
+        let [ours, theirs] =
+            [&expected, &tuned].map(|it| it.retarget(&Target::Portable).unwrap().0);
+        assert_eq!(theirs.to_bytes(), swapped(&ours));
+    }
+}
+
+/// A module of kernels `k0`, `k1` and so on. Each calls the first of a chain of functions, and the
+/// last of those has `loops` loops, one within the other. Ids count down from `highest`.
+fn chain(kernels: u32, functions: u32, loops: u32, highest: u32) -> Module<'static> {
+    let mut words = vec![0x0723_0203, 0x1_0400, 0, highest + 1, 0];
+    let mut add = |op: Op, operands: &[u32]| {
+        words.push((operands.len() as u32 + 1) << 16 | op as u32);
+        words.extend(operands);
+    };
+    let [void, signature, boolean, condition] = [0, 1, 2, 3].map(|id| highest - id);
+    let function = |number: u32| highest - 4 - 3 * number;
+    let block = |number: u32| function(kernels + functions) - number;
+    add(Op::MemoryModel, &[2, 2]);
+    for kernel in 0..kernels {
+        add(Op::EntryPoint, &[vec![6, function(kernel)], pack(&format!("k{kernel}"))].concat());
+    }
+    add(Op::TypeVoid, &[void]);
+    add(Op::TypeFunction, &[signature, void]);
+    add(Op::TypeBool, &[boolean]);
+    add(Op::ConstantTrue, &[boolean, condition]);
+    for number in 0..kernels + functions {
+        add(Op::Function, &[void, function(number), 0, signature]);
+        add(Op::Label, &[function(number) - 1]);
+        if number + 1 < kernels + functions {
+            let callee = function(kernels.max(number + 1));
+            add(Op::FunctionCall, &[void, function(number) - 2, callee]);
+        } else {
+            for inward in 0..=loops {
+                add(Op::Branch, &[block(inward)]);
+                add(Op::Label, &[block(inward)]);
+            }
+            for outward in 1..=loops {
+                let (header, exit) = (block(loops - outward), block(loops + outward));
+                add(Op::BranchConditional, &[condition, header, exit]);
+                add(Op::Label, &[exit]);
+            }
+        }
+        add(Op::Return, &[]);
+        add(Op::FunctionEnd, &[]);
+    }
+    Module::from_words(words).unwrap()
+}
+
+#[test]
+fn the_highest_bound_and_ids_cost_nothing_and_do_not_wrap() {
+    let module = chain(1, 2, 1, u32::MAX - 1);
+    let tuning = KernelTuning::new("k0", set![pipelined]).with_loop(0, set![nofusion]);
+    let (tuned, _) = tune(&module, tuning).unwrap();
+    assert_eq!(tuned.inspect().unwrap().kernels[0].loops[0].knobs.properties, set![nofusion]);
+    let (portable, report) = tuned.retarget(&Target::Portable).unwrap();
+    assert_eq!((tuned.words()[3], portable.words()[3]), (u32::MAX, u32::MAX));
+    assert_eq!(report.entries().len(), 2);
+}
+
+#[test]
+fn calls_and_loops_nest_to_any_depth() {
+    const DEPTH: u32 = 30_000;
+    let tuning = KernelTuning::new("k0", set![]).with_loop(DEPTH - 1, set![nofusion]);
+    let (tuned, _) = tune(&chain(1, DEPTH, DEPTH, 1 << 20), tuning).unwrap();
+    let loops = tuned.inspect().unwrap().kernels.remove(0).loops;
+    assert_eq!(loops.len(), DEPTH as usize);
+    assert_eq!(loops.last().unwrap().knobs.properties, set![nofusion]);
+    assert_eq!(tuned.retarget(&Target::Portable).unwrap().1.entries().len(), 1);
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    // Zeroed pages that nothing touches take no memory.
+    let mut words = vec![0; Module::MAX_BYTES / 4 + 1];
+    words[0] = 0x0723_0203;
+    let message = Module::from_words(words).unwrap_err().to_string();
+    assert_eq!(message, "too large: the limit is 1073741824 bytes in a module");
+
+    let shared_loops = chain(2100, 1, 2100, 1 << 20).inspect();
+    assert!(matches!(shared_loops, Err(Error::TooLarge { limit: 4_194_304, .. })));
+
+    let grouped = rewritten(&fixture("scale_plain"), |all| {
+        let at = all.iter().position(|it| it[0] == Op::Decorate as u32).unwrap();
+        let decorations = (0..65).map(|value| vec![Op::Decorate as u32, 900, 5917, value]);
+        let group =
+            [vec![Op::DecorationGroup as u32, 900], vec![Op::GroupDecorate as u32, 900, 81]];
+        all.splice(at..at, decorations.chain(group));
+    });
+    let message = grouped.inspect().unwrap_err().to_string();
+    assert_eq!(message, "too large: the limit is 64 decorations in a group");
+}
+
+#[test]
+#[ignore = "takes seconds in a debug build; run scripts/conformance"]
+fn calls_past_their_limit_are_refused() {
+    let shared_calls = chain(6000, 6000, 0, 1 << 20).inspect();
+    assert!(matches!(shared_calls, Err(Error::TooLarge { what, .. }) if what.starts_with("calls")));
+}
