@@ -162,6 +162,10 @@ impl FromStr for Device {
             ("checked", "") => Ok(Self::checked()),
             #[cfg(feature = "opencl")]
             ("opencl", name) => crate::opencl::Device::select(name).map(Self::new),
+            #[cfg(feature = "vulkan")]
+            ("vulkan", name) => {
+                crate::vulkan::Gpu::new(&crate::vulkan::PhysicalDevice::find(name)?).map(Self::new)
+            }
             (backend, _) if ["opencl", "vulkan"].contains(&backend) => Err(Error::Device(format!(
                 "this program was built without the feature `{backend}`"
             ))),

@@ -6,6 +6,9 @@ mod control;
 mod encodings;
 mod examples;
 mod faults;
+#[cfg(feature = "vulkan")]
+#[path = "../vulkan/layers.rs"]
+mod layers;
 mod memory;
 mod misuse;
 mod operators;

@@ -373,9 +373,10 @@ fn float_functions(rig: &Rig) {
         };
     }
     if rig.name == "vulkan" {
+        let edges = [0.0, 0.25, 1.0, 2.0, 3.0, 100.0, f32::INFINITY, f32::NAN].map(|x| [x, -x]);
         return check!(
             f32,
-            pairs(&[0.25, 1.0], |rng| rng.f32() * 1.2 + 0.01),
+            pairs(edges.as_flattened(), |rng| rng.f32() * 2.4 - 1.2),
             4096.0,
             2.0_f32.powi(-11)
         );

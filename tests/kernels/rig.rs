@@ -30,7 +30,11 @@ macro_rules! on_devices {
     (@ $test:ident pocl) => { crate::rig::on_devices!(@ opencl $test pocl "opencl:Portable"); };
     (@ $test:ident vulkan) => {
         #[cfg(feature = "vulkan")]
-        crate::rig::on_devices!(@ $test vulkan "vulkan" "needs a Vulkan driver; run scripts/conformance");
+        #[test]
+        #[ignore = "needs Vulkan and its validation layers; run scripts/conformance"]
+        fn vulkan() {
+            crate::layers::validated(|| super::$test(&crate::rig::Rig::new("vulkan", false)));
+        }
     };
     (@ opencl $test:ident $name:ident $device:literal) => {
         #[cfg(feature = "opencl")]

@@ -12,7 +12,8 @@ use std::sync::Arc;
 
 use kernel_knobs_properties::{PropertySet, Scope, Setting, Validated};
 pub use operation::{Atomic, Binary, Maths, Type, Unary};
-pub use statement::{Access, Block, Builtin, Call, Check, Expression, Length, Loop, Statement};
+pub use statement::{Access, Block, Builtin, Call, Check, Expression, Length, Loop};
+pub use statement::{Statement, Window};
 pub use trace::Tracer;
 pub(crate) use trace::{TracedArguments, trace};
 

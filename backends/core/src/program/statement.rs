@@ -79,10 +79,23 @@ pub struct Access {
     pub memory: MemoryId,
     /// A `u32`, unless the memory is a variable.
     pub index: Option<Id>,
+    /// The window that it goes through, if any.
+    pub window: Option<Window>,
     /// The properties of the load or store.
     pub properties: Attached,
     /// The source line.
     pub location: Location,
+}
+
+/// The parts of an index: it is `start + offset`. If it is out of bounds, a [`Check`] has failed.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// The index of the window's first element in the memory.
+    pub start: Id,
+    /// The number of its elements.
+    pub length: Id,
+    /// The index within it.
+    pub offset: Id,
 }
 
 /// What a [`Statement::Check`] checks.

@@ -174,8 +174,10 @@ impl Recorder<'_, '_> {
         if is_shader && kind == Type::F64 && !has_f64 {
             self.writer.refuse(|| format!("the function {opencl:?} of an f64"));
         }
-        let function = if is_shader { glsl as u32 } else { opencl as u32 };
-        self.compute(Op::ExtInst, kind, &[&[self.writer.maths, function], operands].concat())
+        if is_shader {
+            return self.glsl(glsl, kind, operands);
+        }
+        self.compute(Op::ExtInst, kind, &[&[self.writer.maths, opencl as u32], operands].concat())
     }
 
     pub(super) fn binary(&mut self, operation: Binary, left: Id, right: Id, result: Type) -> u32 {

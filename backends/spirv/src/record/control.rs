@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use kernel_knobs_core::program::{Block, Builtin, Expression, Id, Loop, Statement, Storage, Type};
+use kernel_knobs_core::program::{Block, Builtin, Expression, Id, Loop, Space, Statement};
+use kernel_knobs_core::program::{Storage, Type};
 use kernel_knobs_core::{Entry, Error, Outcome, Site};
 use kernel_knobs_properties::catalogue::UNLIMITED;
 use kernel_knobs_properties::key;
@@ -18,9 +19,12 @@ impl Recorder<'_, '_> {
     pub(super) fn guarded_body(&mut self) -> Result<(), Error> {
         let purpose = self.writer.purpose;
         self.fault = purpose.is_guarded().then(|| self.word_variable());
-        let has_task = purpose.is_batch().then(|| self.builtin(Builtin::IsInside));
+        let has_task = self.input(Input::Extent(0)).filter(|_| self.program.space() == Space::Task);
+        let has_task = has_task.map(|_| self.builtin(Builtin::IsInside));
         self.when(has_task, |recorder| recorder.block(recorder.program.body()))?;
-        self.fault.map_or(Ok(()), |variable| self.publish_fault(variable))
+        let Some(variable) = self.fault else { return Ok(()) };
+        self.detect_cut_loops(variable)?;
+        self.publish_fault(variable)
     }
 
     pub(super) fn block(&mut self, block: &Block) -> Result<(), Error> {
@@ -115,7 +119,7 @@ impl Recorder<'_, '_> {
     }
 
     /// Ends the block with a branch to `target`, and starts the block `next`.
-    fn jump(&mut self, target: u32, next: u32) {
+    pub(super) fn jump(&mut self, target: u32, next: u32) {
         self.emit(Op::Branch, &[target]);
         self.body.start_block(next);
     }

@@ -2,15 +2,11 @@
 
 use kernel_knobs_core::program::{Builtin, Passing, Space, Type};
 use kernel_knobs_core::{Error, Site};
-use rspirv::spirv::{
-    BuiltIn, Capability, Decoration, FunctionParameterAttribute, Op, StorageClass,
-};
+use rspirv::spirv::{BuiltIn, Decoration, FunctionParameterAttribute, Op, StorageClass};
 
 use super::Input;
 use super::kernel::Recorder;
-use super::writer::instruction;
 use crate::encoding::Item;
-use crate::encoding::features::{self, Feature};
 
 /// The vectors of the built-in variables that have been loaded.
 #[derive(Default)]
@@ -30,7 +26,8 @@ impl Recorder<'_, '_> {
             Passing::Value => Input::Scalar(index),
             _ => Input::Buffer(index),
         });
-        let mut inputs: Vec<_> = declared.clone().collect();
+        let origin = (0..3).map(Input::FirstGroup).filter(|_| purpose.is_shader());
+        let mut inputs: Vec<_> = origin.chain(declared.clone()).collect();
         if purpose.is_guarded() {
             for input in declared {
                 if let Input::Buffer(index) = input {
@@ -38,14 +35,14 @@ impl Recorder<'_, '_> {
                     inputs.extend(purpose.is_batch().then_some(Input::Stride(index)));
                 }
             }
-            let dimensions =
-                if self.program.space() == Space::Task { purpose.is_batch().into() } else { 3 };
+            let has_items = self.program.space() != Space::Task || purpose.is_shader();
+            let dimensions = if has_items { 3 } else { purpose.is_batch().into() };
             inputs.extend((0..dimensions).map(Input::Extent).chain([Input::Fault]));
         }
         inputs
     }
 
-    fn type_of(&self, input: Input) -> Type {
+    pub(super) fn type_of(&self, input: Input) -> Type {
         match input {
             Input::Scalar(index) | Input::Buffer(index) => {
                 match self.program.parameters()[index].element {
@@ -114,98 +111,6 @@ impl Recorder<'_, '_> {
         Ok(())
     }
 
-    /// A shader has no parameters: buffers are bindings, and scalars are push constants.
-    fn declare_resources(&mut self, inputs: &[Input]) -> Vec<u32> {
-        let is_buffer = |input: &Input| matches!(input, Input::Buffer(_) | Input::Fault);
-        let scalars = inputs.iter().filter(|input| !is_buffer(input));
-        let word_count: u32 = scalars.map(|&input| self.type_of(input).bytes().div_ceil(4)).sum();
-        let word = self.writer.scalar_type(Type::U32);
-        let constants = (word_count > 0).then(|| {
-            let block = self.block_type(&vec![word; word_count as usize]);
-            self.global(StorageClass::PushConstant, block, None)
-        });
-        let (mut bindings, mut words) = (0.., 0..);
-        let declare = |input: &Input| match constants {
-            Some(constants) if !is_buffer(input) => {
-                self.push_constant(constants, &mut words, self.type_of(*input))
-            }
-            _ => self.binding(bindings.next().expect("it has no end"), *input),
-        };
-        inputs.iter().map(declare).collect()
-    }
-
-    /// A struct with the layout of a buffer, whose members are 4 bytes apart.
-    fn block_type(&mut self, members: &[u32]) -> u32 {
-        let (block, is_new) = self.writer.intern(Op::TypeStruct, None, members);
-        if is_new {
-            self.writer.decorate(block, Decoration::Block, &[]);
-            let offset = |member| [block, member, Decoration::Offset as u32, 4 * member];
-            let offsets = (0..members.len() as u32)
-                .map(|member| instruction(Op::MemberDecorate, None, None, &offset(member)));
-            self.writer.module.annotations.extend(offsets);
-        }
-        block
-    }
-
-    fn binding(&mut self, number: u32, input: Input) -> u32 {
-        let element = self.type_of(input);
-        let kind = self.writer.scalar_type(element);
-        let (array, is_new) = self.writer.intern(Op::TypeRuntimeArray, None, &[kind]);
-        if is_new {
-            self.writer.decorate(array, Decoration::ArrayStride, &[element.bytes()]);
-        }
-        match element.bytes() {
-            1 => {
-                let capability = Some(Capability::StorageBuffer8BitAccess as u32);
-                let feature = Feature {
-                    capability,
-                    extension: Some("SPV_KHR_8bit_storage"),
-                    ..features::CORE
-                };
-                self.writer.need_feature(&feature, "buffers of 8-bit integers");
-            }
-            2 => {
-                self.writer.need(Capability::StorageBuffer16BitAccess, "buffers of 16-bit integers")
-            }
-            _ => {}
-        }
-        let block = self.block_type(&[array]);
-        let variable = self.global(StorageClass::StorageBuffer, block, None);
-        self.writer.decorate(variable, Decoration::DescriptorSet, &[0]);
-        self.writer.decorate(variable, Decoration::Binding, &[number]);
-        if let Input::Buffer(index) = input
-            && self.program.parameters()[index].passing == Passing::In
-        {
-            self.writer.decorate(variable, Decoration::NonWritable, &[]);
-        }
-        variable
-    }
-
-    fn push_constant(
-        &mut self,
-        constants: u32,
-        members: &mut impl Iterator<Item = u32>,
-        kind: Type,
-    ) -> u32 {
-        let word = self.writer.scalar_type(Type::U32);
-        let pointer = self.writer.pointer_type(StorageClass::PushConstant, word);
-        let load = |member| {
-            let member = self.writer.word(member);
-            let address = self.emit_typed(Op::AccessChain, pointer, &[constants, member]);
-            self.compute(Op::Load, Type::U32, &[address])
-        };
-        let words: Vec<_> = members.take(kind.bytes().div_ceil(4) as usize).map(load).collect();
-        match kind {
-            Type::F32 => self.compute(Op::Bitcast, kind, &words),
-            _ if words.len() == 1 => self.cast(words[0], Type::U32, kind),
-            _ => {
-                let pair = self.writer.declare_type(Op::TypeVector, &[word, 2]);
-                let halves = self.emit_typed(Op::CompositeConstruct, pair, &words);
-                self.compute(Op::Bitcast, kind, &[halves])
-            }
-        }
-    }
-
     /// A variable outside any function, which the entry point lists.
     pub(super) fn global(
         &mut self,
@@ -228,9 +133,15 @@ impl Recorder<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin) -> u32 {
         let extent = |dimension: u32| self.input(Input::Extent(dimension as usize));
         match builtin {
-            Builtin::GlobalId(dimension) => self.component(BuiltIn::GlobalInvocationId, dimension),
+            Builtin::GlobalId(dimension) => {
+                let id = self.component(BuiltIn::GlobalInvocationId, dimension);
+                self.in_launch(id, dimension, self.group_size[dimension as usize])
+            }
             Builtin::LocalId(dimension) => self.component(BuiltIn::LocalInvocationId, dimension),
-            Builtin::GroupId(dimension) => self.component(BuiltIn::WorkgroupId, dimension),
+            Builtin::GroupId(dimension) => {
+                let id = self.component(BuiltIn::WorkgroupId, dimension);
+                self.in_launch(id, dimension, 1)
+            }
             Builtin::Extent(dimension) => {
                 extent(dimension).unwrap_or_else(|| self.component(BuiltIn::GlobalSize, dimension))
             }
@@ -238,7 +149,7 @@ impl Recorder<'_, '_> {
                 let extents: Vec<_> = (0..3).map_while(extent).collect();
                 let mut inside = None;
                 for (dimension, extent) in (0..).zip(extents) {
-                    let id = self.component(BuiltIn::GlobalInvocationId, dimension);
+                    let id = self.builtin(Builtin::GlobalId(dimension));
                     let below = self.compute(Op::ULessThan, Type::Bool, &[id, extent]);
                     inside = Some(inside.map_or(below, |so_far| self.both(so_far, below)));
                 }

@@ -32,11 +32,14 @@ pub(super) struct Recorder<'a, 'target> {
     /// Each input, with the id of its value, pointer or variable.
     pub(super) inputs: Vec<(Input, u32)>,
     pub(super) position: Position,
+    /// The size of a shader's work-groups.
+    pub(super) group_size: [u32; 3],
     pub(super) interface: Interface,
     /// In a guarded kernel, the variable that holds the code of the work-item's first fault.
     pub(super) fault: Option<u32>,
     pub(super) faults: Vec<(Fault, Location)>,
     pub(super) has_reported_register: bool,
+    pub(super) has_loops: bool,
 }
 
 impl<'a, 'target> Recorder<'a, 'target> {
@@ -63,10 +66,12 @@ impl<'a, 'target> Recorder<'a, 'target> {
             memories: vec![None; program.memories().len()],
             inputs: Vec::new(),
             position: Position::default(),
+            group_size: [1; 3],
             interface: Interface { head, inputs: Vec::new(), other_globals: Vec::new() },
             fault: None,
             faults: Vec::new(),
             has_reported_register: false,
+            has_loops: !program.loops().is_empty(),
         };
         let pointer_decorations = recorder.tune_entry_point(function, kernel)?;
         recorder.declare_inputs(&pointer_decorations)?;
@@ -103,10 +108,13 @@ impl<'a, 'target> Recorder<'a, 'target> {
             operands: operands.to_vec(),
         };
         match self.writer.purpose {
-            Purpose::Vulkan { group_size, .. } if kernel.group_size().is_none() => {
-                plan.modes.push(mode(ExecutionMode::LocalSize, &group_size));
+            Purpose::Vulkan { group_size, .. } => {
+                self.group_size = kernel.group_size().unwrap_or(group_size);
+                if kernel.group_size().is_none() {
+                    plan.modes.push(mode(ExecutionMode::LocalSize, &group_size));
+                }
+                plan.modes.extend(self.float_modes());
             }
-            Purpose::Vulkan { .. } => {}
             // A fused multiply-add rounds otherwise than the host does.
             _ => plan.modes.push(mode(ExecutionMode::ContractionOff, &[])),
         }

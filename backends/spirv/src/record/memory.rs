@@ -1,11 +1,12 @@
 //! Variables, arrays and buffers, and the guards on accesses to them.
 
-use kernel_knobs_core::program::{Access, Atomic, Builtin, Check, Length, MemoryId, Storage, Type};
+use kernel_knobs_core::program::{Access, Atomic, Builtin, Check, Length, MemoryId};
+use kernel_knobs_core::program::{Storage, Type, Window};
 use kernel_knobs_core::{Error, Fault, Location};
 use rspirv::spirv::{MemorySemantics, Op, Scope, StorageClass};
 
-use super::Input;
 use super::kernel::Recorder;
+use super::{Input, MIN_BINDING_BYTES};
 use crate::encoding::MemoryShape;
 
 /// A memory of the program, as the module has it.
@@ -85,15 +86,22 @@ impl Recorder<'_, '_> {
             StorageClass::Function => self.body.variable(self.writer, pointee),
             _ => self.global(class, pointee, initializer),
         };
-        if let Storage::Private(_) = storage {
-            let zeros = self.writer.intern(Op::ConstantNull, Some(pointee), &[]).0;
-            self.emit(Op::Store, &[pointer, zeros]);
-        }
         let length = count.filter(|_| self.writer.purpose.is_guarded());
-        Located { pointer, class, pointee, element, length, start: None }
+        let located = Located { pointer, class, pointee, element, length, start: None };
+        match *storage {
+            Storage::Private(length @ 257..) if self.writer.purpose.is_shader() => {
+                self.zero_in_loop(located, element, length);
+            }
+            Storage::Private(_) => {
+                let zeros = self.writer.intern(Op::ConstantNull, Some(pointee), &[]).0;
+                self.emit(Op::Store, &[pointer, zeros]);
+            }
+            _ => {}
+        }
+        located
     }
 
-    fn element_pointer(&mut self, memory: Located, index: u32) -> u32 {
+    pub(super) fn element_pointer(&mut self, memory: Located, index: u32) -> u32 {
         let element = self.writer.scalar_type(memory.element);
         let (kind, zero) = (self.writer.pointer_type(memory.class, element), self.writer.word(0));
         if memory.class == StorageClass::StorageBuffer {
@@ -137,8 +145,52 @@ impl Recorder<'_, '_> {
         Ok((pointer, is_inside))
     }
 
+    /// The window of a shader's access and its length, if every binding has room for that window.
+    fn short_window(&self, access: &Access) -> Option<(Window, u32)> {
+        let (window, memory) = (access.window?, self.located(access.memory));
+        let count = self.program.value(window.length).constant?;
+        let most = MIN_BINDING_BYTES as u64 / u64::from(memory.element.bytes());
+        (memory.class == StorageClass::StorageBuffer && (1..=most).contains(&count))
+            .then_some((window, count as u32))
+    }
+
+    /// A valid pointer for a load, whose fault the window's checks have noted. The driver's compiler
+    /// shares the guard of the start among the loads of a stencil, and folds that of the offset.
+    fn window_address(
+        &mut self,
+        access: &Access,
+        window: Window,
+        count: u32,
+    ) -> Result<u32, Error> {
+        let memory = self.located(access.memory);
+        let [zero, last, count] = [0, count - 1, count].map(|number| self.writer.word(number));
+        let (mut start, offset) = (self.value(window.start), self.value(window.offset));
+        let fits = self.fits(start, count, memory.length.expect("a shader is guarded"));
+        if let Some(part) = memory.start {
+            start = self.compute(Op::IAdd, Type::U32, &[part, start]);
+        }
+        let start = self.compute(Op::Select, Type::U32, &[fits, start, zero]);
+        let is_inside = self.compute(Op::ULessThanEqual, Type::Bool, &[offset, last]);
+        let offset = self.compute(Op::Select, Type::U32, &[is_inside, offset, zero]);
+        let index = self.compute(Op::IAdd, Type::U32, &[start, offset]);
+        let pointer = self.element_pointer(memory, index);
+        self.decorate(pointer, &access.properties, None)?;
+        Ok(pointer)
+    }
+
+    /// Whether `start + count <= length`, without overflow.
+    fn fits(&mut self, start: u32, count: u32, length: u32) -> u32 {
+        let count_fits = self.compute(Op::ULessThanEqual, Type::Bool, &[count, length]);
+        let last_start = self.compute(Op::ISub, Type::U32, &[length, count]);
+        let start_fits = self.compute(Op::ULessThanEqual, Type::Bool, &[start, last_start]);
+        self.both(count_fits, start_fits)
+    }
+
     pub(super) fn load(&mut self, access: &Access, kind: Type) -> Result<u32, Error> {
-        let (pointer, _) = self.address(access)?;
+        let pointer = match self.short_window(access) {
+            Some((window, count)) => self.window_address(access, window, count)?,
+            None => self.address(access)?.0,
+        };
         Ok(self.compute(Op::Load, kind, &[pointer]))
     }
 
@@ -218,10 +270,7 @@ impl Recorder<'_, '_> {
                     }
                 };
                 let (start, count) = (self.value(start), self.value(count));
-                let count_fits = self.compute(Op::ULessThanEqual, Type::Bool, &[count, length]);
-                let last_start = self.compute(Op::ISub, Type::U32, &[length, count]);
-                let start_fits = self.compute(Op::ULessThanEqual, Type::Bool, &[start, last_start]);
-                let holds = self.both(count_fits, start_fits);
+                let holds = self.fits(start, count, length);
                 self.fault_unless(holds, Fault::OutOfBoundsOnDevice, location);
             }
         }

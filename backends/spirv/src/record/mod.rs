@@ -3,10 +3,13 @@
 mod arithmetic;
 mod control;
 mod function;
+mod glsl;
 mod interface;
 mod kernel;
 mod memory;
 mod pipe;
+mod resources;
+mod shader;
 mod writer;
 
 use std::sync::Arc;
@@ -17,6 +20,15 @@ use kernel_knobs_core::{Error, Fault, Location, Report};
 use self::kernel::Recorder;
 use self::writer::Writer;
 use crate::{Module, Target};
+
+/// The size of a shader's push constants, which is the most that every Vulkan device has.
+pub const PUSH_CONSTANT_BYTES: usize = 128;
+
+/// The least that a Vulkan driver binds for a buffer. After a fault, a shader may read that far.
+pub const MIN_BINDING_BYTES: usize = 1024;
+
+/// The fault word of a shader whose driver left a loop early.
+const LOOP_CUT_SHORT: u32 = u32::MAX;
 
 /// What a module is recorded for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +43,8 @@ pub enum Purpose {
     /// The same through Vulkan, as a compute shader.
     ///
     /// The [`Input`]s that are buffers have the bindings of set 0, in order. The others are push
-    /// constants, in order: one word each, or two with the low one first for 64 bits.
+    /// constants, in order: one word each, or two with the low one first for 64 bits. Words past
+    /// [`PUSH_CONSTANT_BYTES`] follow the fault word, in its buffer.
     Vulkan {
         /// Whether each work-item along x runs the task once.
         batch: bool,
@@ -89,6 +102,9 @@ pub enum Input {
     Stride(usize),
     /// A `u32`: the size of the launch in this dimension. Work-items beyond it do nothing.
     Extent(usize),
+    /// A `u32`, for Vulkan only: the work-group at which this dispatch starts in this dimension, if
+    /// the driver splits the launch. These three are the first inputs.
+    FirstGroup(usize),
     /// A buffer of one `u32`, which the driver sets to 0 and gives to [`EntryPoint::outcome`] after.
     Fault,
 }
@@ -113,6 +129,7 @@ impl Input {
             Self::Length(index) => Some((length(index), 4)),
             Self::Stride(index) => Some((if launch.splits(index) { length(index) } else { 0 }, 4)),
             Self::Extent(dimension) => Some((launch.size()[dimension].into(), 4)),
+            Self::FirstGroup(_) => Some((0, 4)),
             Self::Buffer(_) | Self::Fault => None,
         }
     }
@@ -126,6 +143,11 @@ impl EntryPoint {
             Some((fault, location)) => {
                 Error::Fault { kernel: self.name.clone(), location, fault: fault.clone() }
             }
+            None if word == LOOP_CUT_SHORT => Error::Device(format!(
+                "in kernel {}: the driver ended a loop early, as lavapipe does once the loops of a \
+                 work-item have run 65,535 iterations in all",
+                self.name
+            )),
             None => Error::Device(format!("{} left the unknown fault code {word}", self.name)),
         })
     }

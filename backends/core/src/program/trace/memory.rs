@@ -8,7 +8,7 @@ use crate::Site;
 use crate::backend::{List, Load, Store, Transfer, Update, WellTyped};
 use crate::language::{Number, U32, Val};
 use crate::program::{Access, Atomic, Check, Expression, Length, MemoryId, Passing, Space};
-use crate::program::{Statement, Storage, Type};
+use crate::program::{Statement, Storage, Type, Window};
 
 /// A memory, or a window of it with a start and a length.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ impl State {
     fn access(&mut self, memory: Name, index: Option<Name>, writes: bool) -> Access {
         let (memory, index) = (self.memory_id(memory), index.map(|index| self.id(index)));
         self.check_reach(memory, writes);
-        Access { memory, index, properties: None, location: self.location }
+        Access { memory, index, window: None, properties: None, location: self.location }
     }
 
     pub(super) fn load_variable(&mut self, variable: Name, kind: Type) -> Name {
@@ -80,12 +80,17 @@ impl<T: Number> View<T> {
     }
 
     #[track_caller]
-    fn access(self, mut index: Typed<u32>, writes: bool, list: Option<List>) -> Access {
+    fn access(self, offset: Typed<u32>, writes: bool, list: Option<List>) -> Access {
+        let mut index = offset;
         if self.window.is_some() {
-            index = self.locate(index, U32::<Tracer>::new(1).0);
+            index = self.locate(offset, U32::<Tracer>::new(1).0);
         }
         with_state(|state| {
             let mut access = state.access(self.memory.0, Some(index.0), writes);
+            access.window = self.window.map(|(start, length)| {
+                let [start, length, offset] = [start, length, offset].map(|it| state.id(it.0));
+                Window { start, length, offset }
+            });
             access.properties =
                 list.and_then(|list| state.attach(Site::Access(state.access_count), *list));
             state.access_count += u32::from(access.properties.is_some());

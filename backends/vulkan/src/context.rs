@@ -1,0 +1,96 @@
+//! An open device and its allocator, which every other object keeps alive.
+
+use std::mem::ManuallyDrop;
+use std::sync::Mutex;
+
+use ash::vk;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
+use kernel_knobs_core::{Error, Printable};
+
+use crate::PhysicalDevice;
+use crate::error::Action;
+use crate::limits::Limits;
+use crate::physical::Source::Core;
+
+/// Small buffers share blocks of this size, since a device may allow only 4096 allocations.
+const BLOCK_BYTES: u64 = 64 << 20;
+
+pub(crate) struct Context {
+    pub(crate) device: ash::Device,
+    pub(crate) allocator: ManuallyDrop<Mutex<Allocator>>,
+    /// The family of the one queue.
+    pub(crate) family: u32,
+    pub(crate) limits: Limits,
+}
+
+impl Context {
+    pub(crate) fn new(physical: &PhysicalDevice) -> Result<Self, Error> {
+        let answers = &physical.answers;
+        let lacks = |what| Error::Device(format!("{} lacks {what}", Printable(physical.name())));
+        if !answers.has(Core(2)) {
+            return Err(lacks("Vulkan 1.2"));
+        }
+        let (instance, handle) = (answers.instance, answers.handle);
+        // SAFETY: `handle` comes from `instance`.
+        let families = unsafe { instance.get_physical_device_queue_family_properties(handle) };
+        let family = (families.iter())
+            .position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+            .ok_or_else(|| lacks("a queue for compute shaders"))? as u32;
+
+        // These are all that the recorder can ask for. It guards accesses itself, so the slower
+        // `robustBufferAccess` stays off.
+        let features = vk::PhysicalDeviceFeatures {
+            shader_int16: answers.features.shader_int16,
+            shader_int64: answers.features.shader_int64,
+            shader_float64: answers.features.shader_float64,
+            ..Default::default()
+        };
+        let offered: vk::PhysicalDeviceVulkan11Features<'_> = answers.features(Core(2));
+        let mut features_1_1 = vk::PhysicalDeviceVulkan11Features {
+            storage_buffer16_bit_access: offered.storage_buffer16_bit_access,
+            ..Default::default()
+        };
+        let offered: vk::PhysicalDeviceVulkan12Features<'_> = answers.features(Core(2));
+        let mut features_1_2 = vk::PhysicalDeviceVulkan12Features {
+            shader_int8: offered.shader_int8,
+            storage_buffer8_bit_access: offered.storage_buffer8_bit_access,
+            ..Default::default()
+        };
+        let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(family);
+        let queues = [queue.queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_features(&features)
+            .push_next(&mut features_1_1)
+            .push_next(&mut features_1_2);
+        // SAFETY: the device has offered this family and these features.
+        let device =
+            unsafe { instance.create_device(handle, &info, None) }.to("open the device")?;
+
+        let mut debug_settings = AllocatorDebugSettings::default();
+        debug_settings.log_leaks_on_shutdown = false;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.clone(),
+            device: device.clone(),
+            physical_device: handle,
+            debug_settings,
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+        });
+        let allocator = allocator.expect("it refuses only a null handle");
+        let allocator = ManuallyDrop::new(Mutex::new(allocator));
+        Ok(Self { device, allocator, family, limits: Limits::new(answers) })
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: each object of the device holds the context, so none is left but the allocator's
+        // blocks. No work is pending, since each submission is waited for.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.device.destroy_device(None);
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The one queue of a device: it runs commands to their end, and moves bytes to and from the host.
+
+use std::sync::Arc;
+
+use ash::vk;
+use kernel_knobs_core::Error;
+
+use crate::buffer::Buffer;
+use crate::context::Context;
+use crate::error::Action;
+use crate::limits::MAX_SCALAR_BYTES;
+
+/// Transfers pass through the staging buffer in pieces of this size.
+const STAGING_BYTES: usize = 4 << 20;
+
+/// No kernel leaves this in its fault word.
+const NOT_WRITTEN: u32 = u32::MAX - 1;
+
+/// Vulkan wants one thread at a time in a queue and a command pool, which `&mut self` ensures.
+pub(crate) struct Queue {
+    context: Arc<Context>,
+    handle: vk::Queue,
+    pool: vk::CommandPool,
+    commands: vk::CommandBuffer,
+    staging: Buffer,
+    /// The fault word of the running kernel, and its scalars that are no push constants.
+    pub(crate) status: Buffer,
+    /// A lost device may report success again, though its memory is undefined.
+    is_lost: bool,
+}
+
+impl Queue {
+    pub(crate) fn new(context: &Arc<Context>) -> Result<Self, Error> {
+        let device = &context.device;
+        let staging = Buffer::on_host(context, STAGING_BYTES)?;
+        let status = Buffer::on_device(context, MAX_SCALAR_BYTES)?;
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(context.family);
+        // SAFETY: the device was opened with one queue of this family.
+        let (handle, pool) = unsafe {
+            let pool = device.create_command_pool(&info, None).to("make a command pool")?;
+            (device.get_device_queue(context.family, 0), pool)
+        };
+        let (context, commands) = (context.clone(), vk::CommandBuffer::null());
+        let mut queue = Self { context, handle, pool, commands, staging, status, is_lost: false };
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
+        // SAFETY: no other thread has the pool.
+        queue.commands = unsafe { device.allocate_command_buffers(&info.command_buffer_count(1)) }
+            .to("make a command buffer")?[0];
+        Ok(queue)
+    }
+
+    /// Copies `bytes` to the start of `buffer`.
+    ///
+    /// # Safety
+    ///
+    /// The buffer is this device's, and has room for them.
+    pub(crate) unsafe fn upload(&mut self, bytes: &[u8], buffer: &Buffer) -> Result<(), Error> {
+        for (piece, start) in bytes.chunks(STAGING_BYTES).zip((0..).step_by(STAGING_BYTES)) {
+            self.staging.bytes()[..piece.len()].copy_from_slice(piece);
+            let region = vk::BufferCopy::default().dst_offset(start).size(piece.len() as u64);
+            // SAFETY: the piece is within both buffers.
+            unsafe { self.copy(self.staging.handle, buffer.handle, region) }?;
+        }
+        Ok(())
+    }
+
+    /// Fills `bytes` from the start of `buffer`.
+    ///
+    /// # Safety
+    ///
+    /// The buffer is this device's, and has that many.
+    pub(crate) unsafe fn download(
+        &mut self,
+        buffer: &Buffer,
+        bytes: &mut [u8],
+    ) -> Result<(), Error> {
+        for (piece, start) in bytes.chunks_mut(STAGING_BYTES).zip((0..).step_by(STAGING_BYTES)) {
+            let region = vk::BufferCopy::default().src_offset(start).size(piece.len() as u64);
+            // SAFETY: the piece is within both buffers.
+            unsafe { self.copy(buffer.handle, self.staging.handle, region) }?;
+            piece.copy_from_slice(&self.staging.bytes()[..piece.len()]);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The buffers are two of this device's, and the region is within both and not empty.
+    pub(crate) unsafe fn copy(
+        &mut self,
+        from: vk::Buffer,
+        to: vk::Buffer,
+        region: vk::BufferCopy,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller vouches for the one command.
+        unsafe {
+            self.submit("copy a buffer", |device, commands| {
+                device.cmd_copy_buffer(commands, from, to, &[region]);
+            })
+        }
+    }
+
+    /// Runs the dispatches of a kernel, and gives its fault word. [`Self::status`] starts as `status`.
+    ///
+    /// # Safety
+    ///
+    /// `dispatch` records valid commands, and `status` is whole words that fit that buffer.
+    pub(crate) unsafe fn run_kernel(
+        &mut self,
+        status: &[u8],
+        dispatch: impl FnOnce(&ash::Device, vk::CommandBuffer),
+    ) -> Result<u32, Error> {
+        const ACTION: &str = "run a kernel";
+        let (on_device, on_host) = (self.status.handle, self.staging.handle);
+        *self.first_word() = NOT_WRITTEN.to_ne_bytes();
+        // SAFETY: both buffers have a first word, and the caller vouches for the rest.
+        unsafe {
+            self.submit(ACTION, |device, commands| {
+                device.cmd_update_buffer(commands, on_device, 0, status);
+                barrier(device, commands);
+                dispatch(device, commands);
+                barrier(device, commands);
+                let word = vk::BufferCopy::default().size(4);
+                device.cmd_copy_buffer(commands, on_device, on_host, &[word]);
+            })
+        }?;
+        // Waiting for a lost device may succeed, without the work having been done.
+        let word = u32::from_ne_bytes(*self.first_word());
+        self.is_lost = word == NOT_WRITTEN;
+        self.check_alive().to(ACTION).map(|()| word)
+    }
+
+    fn first_word(&mut self) -> &mut [u8; 4] {
+        self.staging.bytes().first_chunk_mut().expect("the staging buffer is larger")
+    }
+
+    fn check_alive(&self) -> Result<(), vk::Result> {
+        if self.is_lost { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
+    }
+
+    /// Runs what `record` records. When it returns, the device has stopped using their objects.
+    ///
+    /// # Safety
+    ///
+    /// The commands are valid.
+    unsafe fn submit(
+        &mut self,
+        action: &str,
+        record: impl FnOnce(&ash::Device, vk::CommandBuffer),
+    ) -> Result<(), Error> {
+        let (device, commands) = (&self.context.device, self.commands);
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the previous submission has ended, and no other thread has the queue or the pool.
+        let result = self.check_alive().and_then(|()| unsafe {
+            device.reset_command_pool(self.pool, vk::CommandPoolResetFlags::empty())?;
+            device.begin_command_buffer(commands, &once)?;
+            record(device, commands);
+            barrier(device, commands);
+            device.end_command_buffer(commands)?;
+            let list = [commands];
+            let batch = vk::SubmitInfo::default().command_buffers(&list);
+            device.queue_submit(self.handle, &[batch], vk::Fence::null())?;
+            loop {
+                match device.queue_wait_idle(self.handle) {
+                    // The work goes on, so returning would let its buffers be freed under it.
+                    Err(
+                        vk::Result::ERROR_OUT_OF_HOST_MEMORY
+                        | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY,
+                    ) => std::thread::yield_now(),
+                    ended => break ended,
+                }
+            }
+        });
+        self.is_lost |= result == Err(vk::Result::ERROR_DEVICE_LOST);
+        result.to(action)
+    }
+}
+
+/// Makes all that came before visible to the host, and to later commands of any submission.
+///
+/// # Safety
+///
+/// `commands` is being recorded.
+unsafe fn barrier(device: &ash::Device, commands: vk::CommandBuffer) {
+    use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+    let (stages, writes) =
+        (Stage::COMPUTE_SHADER | Stage::TRANSFER, Access::SHADER_WRITE | Access::TRANSFER_WRITE);
+    let reads = Access::SHADER_READ | Access::TRANSFER_READ | Access::HOST_READ;
+    let memory =
+        vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(reads | writes);
+    let (later, flags) = (stages | Stage::HOST, vk::DependencyFlags::empty());
+    // SAFETY: a compute queue has these stages.
+    unsafe { device.cmd_pipeline_barrier(commands, stages, later, flags, &[memory], &[], &[]) };
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // SAFETY: the last submission has ended.
+        unsafe { self.context.device.destroy_command_pool(self.pool, None) };
+    }
+}
