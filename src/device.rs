@@ -5,8 +5,10 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use kernel_knobs_core::language::Number;
+use kernel_knobs_core::launch::{
+    Argument, Parallel, Prepared, Signature, Single, Size, shape_problem,
+};
 use kernel_knobs_core::launch::{Arguments, Buffer, Dataflow, Driver, Extent, Kind, Launch};
-use kernel_knobs_core::launch::{Parallel, Signature, Single, Size, shape_problem};
 use kernel_knobs_core::{Error, Printable, Report};
 use kernel_knobs_host::{Emulator, Entry};
 
@@ -127,10 +129,21 @@ impl Device {
         extent: Extent<usize>,
         arguments: impl Arguments<'a, Body::Signature>,
     ) -> Result<Report, Error> {
-        let launch = Launch::new(kernel.body().prepare::<P>()?, extent, arguments.erase())?;
+        let body = kernel.body();
+        self.submit_erased(body.prepare::<P>()?, body.entry(), extent, arguments.erase())
+    }
+
+    fn submit_erased(
+        &self,
+        kernel: &'static Prepared,
+        code: Entry,
+        extent: Extent<usize>,
+        arguments: Vec<Argument<'_>>,
+    ) -> Result<Report, Error> {
+        let launch = Launch::new(kernel, extent, arguments)?;
         match self.driver() {
             Some(driver) => driver.launch(launch, self.strict),
-            None => self.emulator().launch(launch, &kernel.body().entry()),
+            None => self.emulator().launch(launch, &code),
         }
     }
 

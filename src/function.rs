@@ -16,7 +16,7 @@ use crate::Properties;
 #[macro_export]
 macro_rules! body {
     ($function:expr) => {
-        $crate::Function::new($function, ($function, $function, $function))
+        $crate::Function::new($function, ($function, $function, $function, $function))
     };
 }
 

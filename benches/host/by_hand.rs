@@ -8,7 +8,14 @@ use crate::kernels::{GROUP, TAPS};
 #[allow(unsafe_code)]
 fn vectorized(code: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
+    if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl") {
+        #[target_feature(enable = "avx512bw,avx512vl")]
+        fn with_avx512(code: impl FnOnce()) {
+            code();
+        }
+        // SAFETY: the processor has both.
+        return unsafe { with_avx512(code) };
+    } else if is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]
         fn with_avx2(code: impl FnOnce()) {
             code();

@@ -66,7 +66,7 @@ pub trait Backend: Copy + 'static {
     fn unary<T: Scalar, U: Scalar>(
         operation: WellTyped<Unary>,
         operand: Self::Scalar<T>,
-        native: impl FnOnce(T) -> U,
+        native: impl Fn(T) -> U,
     ) -> Self::Scalar<U>;
 
     #[doc(hidden)]
@@ -75,7 +75,7 @@ pub trait Backend: Copy + 'static {
         operation: WellTyped<Binary>,
         left: Self::Scalar<T>,
         right: Self::Scalar<T>,
-        native: impl FnOnce(T, T) -> U,
+        native: impl Fn(T, T) -> U,
     ) -> Self::Scalar<U>;
 
     #[doc(hidden)]

@@ -12,7 +12,7 @@ use kernel_knobs_core::program::Space;
 use crate::checked::{self, Sharing};
 use crate::chunk::{Chunk, Layout, Ports, Slot};
 use crate::native::{Cells, Port, Tag};
-use crate::{Baseline, Checked, Mode, Native, Vector};
+use crate::{Avx2, Avx512, Baseline, Checked, Mode, Native};
 
 /// A kernel's function with the signature `S`, once for each [`Mode`].
 pub trait Code<S>: Copy {
@@ -32,17 +32,28 @@ impl Entry {
     }
 }
 
-impl<S: Signature, B, V, C> Code<S> for (B, V, C)
+impl<S: Signature, C, W, V, B> Code<S> for (C, W, V, B)
 where
-    B: Instance<Native<Baseline>, S>,
-    V: Instance<Native<Vector>, S>,
     C: Instance<Native<Checked>, S>,
+    W: Instance<Native<Avx512>, S>,
+    V: Instance<Native<Avx2>, S>,
+    B: Instance<Native<Baseline>, S>,
 {
     fn entry(self) -> Entry {
-        Entry(Box::new(move |checked, chunk, ports| match Vector::detect() {
-            _ if checked => self.2.run_chunk(Checked, chunk, ports),
-            Some(vector) => self.1.run_chunk(vector, chunk, ports),
-            None => self.0.run_chunk(Baseline, chunk, ports),
+        Entry(Box::new(move |checked, chunk, ports| {
+            if checked {
+                return self.0.run_chunk(Checked, chunk, ports);
+            }
+            // The constant spares other architectures from compiling these two.
+            if const { cfg!(target_arch = "x86_64") } {
+                if let Some(mode) = Avx512::detect() {
+                    return self.1.run_chunk(mode, chunk, ports);
+                }
+                if let Some(mode) = Avx2::detect() {
+                    return self.2.run_chunk(mode, chunk, ports);
+                }
+            }
+            self.3.run_chunk(Baseline, chunk, ports);
         }))
     }
 }

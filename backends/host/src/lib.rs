@@ -18,5 +18,5 @@ mod report;
 pub use code::{Code, Entry};
 pub use dataflow::MAX_IDLE_POLLS;
 pub use launch::Emulator;
-pub use mode::{Baseline, Checked, Mode, Vector};
+pub use mode::{Avx2, Avx512, Baseline, Checked, Mode};
 pub use native::Native;

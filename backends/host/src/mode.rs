@@ -36,42 +36,43 @@ impl Mode for Checked {
     type Tag = Tracked;
 }
 
-/// AVX2. A value of this type is the proof that the processor has it.
-#[derive(Clone, Copy, Debug)]
-pub struct Vector(());
+macro_rules! vector_modes {
+    ($($mode:ident $meaning:literal [$($feature:tt)*])*) => {$(
+        #[doc = concat!($meaning, ". A value of this type is the proof that the processor has it.")]
+        #[derive(Clone, Copy, Debug)]
+        pub struct $mode(());
 
-#[cfg(not(target_arch = "x86_64"))]
-impl Vector {
-    /// Other architectures have their vector instructions in the baseline.
-    pub(crate) fn detect() -> Option<Self> {
-        None
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl Vector {
-    pub(crate) fn detect() -> Option<Self> {
-        let is_present = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        is_present.then_some(Self(()))
-    }
-}
-
-impl Mode for Vector {
-    type Tag = ();
-
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    #[expect(unsafe_code)]
-    fn enable<R>(self, code: impl FnOnce() -> R) -> R {
-        #[inline]
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn with_avx2<R>(code: impl FnOnce() -> R) -> R {
-            code()
+        impl $mode {
+            /// Other architectures have their vector instructions in the baseline.
+            pub(crate) fn detect() -> Option<Self> {
+                #[cfg(target_arch = "x86_64")]
+                if $(is_x86_feature_detected!($feature))&&* {
+                    return Some(Self(()));
+                }
+                None
+            }
         }
-        // SAFETY: only `detect` makes a `Vector`, and it has found each of these features.
-        unsafe { with_avx2(code) }
-    }
+
+        impl Mode for $mode {
+            type Tag = ();
+
+            #[cfg(target_arch = "x86_64")]
+            #[inline(always)]
+            #[expect(unsafe_code)]
+            fn enable<R>(self, code: impl FnOnce() -> R) -> R {
+                #[inline]
+                $(#[target_feature(enable = $feature)])*
+                fn with_features<R>(code: impl FnOnce() -> R) -> R {
+                    code()
+                }
+                // SAFETY: only `detect` makes this type, and it has found each of these features.
+                unsafe { with_features(code) }
+            }
+        }
+    )*};
+}
+
+vector_modes! {
+    Avx2 "AVX2" ["avx2" "bmi1" "bmi2" "popcnt"]
+    Avx512 "AVX-512" ["avx512f" "avx512bw" "avx512dq" "avx512vl" "bmi1" "bmi2" "popcnt"]
 }

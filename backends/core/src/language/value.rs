@@ -40,7 +40,7 @@ impl<B: Backend, T: Scalar> Val<B, T> {
 
     #[inline(always)]
     #[track_caller]
-    pub(super) fn unary<U: Scalar>(self, name: Unary, native: impl FnOnce(T) -> U) -> Val<B, U> {
+    pub(super) fn unary<U: Scalar>(self, name: Unary, native: impl Fn(T) -> U) -> Val<B, U> {
         Val(B::unary(WellTyped(name), self.0, native))
     }
 
@@ -50,7 +50,7 @@ impl<B: Backend, T: Scalar> Val<B, T> {
         self,
         name: Binary,
         other: Self,
-        native: impl FnOnce(T, T) -> U,
+        native: impl Fn(T, T) -> U,
     ) -> Val<B, U> {
         Val(B::binary(WellTyped(name), self.0, other.0, native))
     }

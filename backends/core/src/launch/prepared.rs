@@ -8,7 +8,7 @@ use kernel_knobs_properties::{Properties, PropertySet, Scope, Validated, key};
 
 use super::shape::group_size_problem;
 use super::{Kind, Signature, Traceable};
-use crate::program::{Program, Space, TracedArguments, trace};
+use crate::program::{Program, Space, TracedArguments, Tracer, trace};
 use crate::{Error, Place, Report, Site};
 
 /// A traced kernel with its properties. Its address identifies it, for drivers' caches.
@@ -31,23 +31,29 @@ impl Prepared {
             assert!(size_of::<F>() == 0, "a kernel is a function, and captures nothing");
             Validated::of::<P>(Scope::Kernel)
         };
-        Self::cached(TypeId::of::<(F, P)>(), &|| {
-            let name = function_name(std::any::type_name::<F>());
-            let body = |tracer| function.trace(tracer, &mut TracedArguments(tracer));
-            Self::new(trace(name, S::Kind::SPACE, body)?, list)
-        })
+        let body = |tracer| function.trace(tracer, &mut TracedArguments);
+        Self::cached(
+            TypeId::of::<(F, P)>(),
+            std::any::type_name::<F>(),
+            S::Kind::SPACE,
+            list,
+            &body,
+        )
     }
 
     fn cached(
         key: TypeId,
-        prepare: &dyn Fn() -> Result<Self, Error>,
+        path: &str,
+        space: Space,
+        list: Validated<'_>,
+        body: &dyn Fn(Tracer),
     ) -> Result<&'static Self, Error> {
         static CACHE: RwLock<BTreeMap<TypeId, &Prepared>> = RwLock::new(BTreeMap::new());
         if let Some(prepared) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Ok(prepared);
         }
         // The kernel's own code runs here, so no lock is held.
-        let prepared = prepare()?;
+        let prepared = Self::new(trace(function_name(path), space, body)?, list)?;
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
         Ok(cache.entry(key).or_insert_with(|| Box::leak(Box::new(prepared))))
     }

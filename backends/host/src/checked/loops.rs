@@ -53,8 +53,7 @@ impl LoopRun {
     #[inline(always)]
     fn announce(&self) {
         if let Some(outer) = self.outer_ivdeps {
-            let iteration = self.trips;
-            with_monitor(|monitor| monitor.start_iteration(outer, iteration));
+            start_iteration(outer, self.trips);
         }
     }
 
@@ -82,6 +81,11 @@ fn start_promises(safe_length: Option<u32>) -> Option<usize> {
         monitor.next_loop.extend(safe_length.map(|safe_length| (None, safe_length)));
         (monitor.has_promise() || !monitor.next_loop.is_empty()).then(|| monitor.start_loop())
     })
+}
+
+#[inline(never)]
+fn start_iteration(outer_ivdeps: usize, iteration: u64) {
+    with_monitor(|monitor| monitor.start_iteration(outer_ivdeps, iteration));
 }
 
 #[inline(never)]

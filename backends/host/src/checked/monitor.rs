@@ -168,7 +168,6 @@ fn row_major([x, y, z]: [u32; 3], [width, height, _]: [u32; 3]) -> u64 {
     u64::from((z * height + y) * width + x)
 }
 
-#[inline]
 pub(super) fn check_race(element: Element, touch: Touch, sharing: Sharing, location: Location) {
     let clashes = |earlier| earlier != touch || touch == Touch::Write;
     let (item, within) = ITEM.get();
@@ -199,7 +198,6 @@ fn race(party: &str, element: Element, own: (u64, Touch), other: (u64, Touch), a
     fault::raise(Fault::Race { index: element.index.into(), evidence }, at)
 }
 
-#[inline(never)]
 pub(super) fn check_promises(element: Element, touch: Touch, location: Location) {
     if let Some(fault) = with_monitor(|monitor| monitor.broken_promise(element, touch)) {
         fault::raise(fault, location);

@@ -36,7 +36,7 @@ pub struct Native<M> {
 }
 
 /// An array on the stack, aligned so that no vector straddles two cache lines.
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct Array<S: Shape, T: Tag> {
     cells: S::Cells,
     owner: T::Owner,
@@ -57,11 +57,7 @@ impl<M: Mode> Backend for Native<M> {
     }
 
     #[inline(always)]
-    fn unary<T: Scalar, U: Scalar>(
-        _: WellTyped<Unary>,
-        operand: T,
-        native: impl FnOnce(T) -> U,
-    ) -> U {
+    fn unary<T: Scalar, U: Scalar>(_: WellTyped<Unary>, operand: T, native: impl Fn(T) -> U) -> U {
         native(operand)
     }
 
@@ -70,7 +66,7 @@ impl<M: Mode> Backend for Native<M> {
         _: WellTyped<Binary>,
         left: T,
         right: T,
-        native: impl FnOnce(T, T) -> U,
+        native: impl Fn(T, T) -> U,
     ) -> U {
         native(left, right)
     }

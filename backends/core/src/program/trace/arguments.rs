@@ -3,16 +3,14 @@
 use kernel_knobs_properties::catalogue::{READ, WRITE};
 use kernel_knobs_properties::{PropertySet, key};
 
+use super::control::{group_size, position, values};
 use super::memory::{PipeEnd, View};
-use super::state::{State, Typed};
-use super::{Tracer, with_state};
+use super::scalars::constant;
+use super::state::{Name, State};
+use super::with_state;
 use crate::Site;
-use crate::backend::{Backend, List, Load, Supply};
-use crate::language::{Number, Scalar, U32, Val};
-use crate::program::{Expression, Memory, Parameter, Passing, Space, Statement, Storage, Type};
-
-/// Declares each parameter as the kernel asks for its argument.
-pub(crate) struct TracedArguments(pub(crate) Tracer);
+use crate::backend::List;
+use crate::program::{Expression, Memory, Parameter, Passing, Statement, Storage, Type};
 
 impl State {
     fn add_parameter(&mut self, passing: Passing, element: Type) -> u32 {
@@ -69,58 +67,44 @@ impl State {
     }
 }
 
-fn buffer<T: Number>(passing: Passing) -> View<T> {
-    View::whole(with_state(|state| {
-        let storage = Storage::Buffer(state.add_parameter(passing, T::TYPE));
-        state.declare(Memory { element: T::TYPE, storage, properties: None }, 0)
-    }))
+pub(super) fn scalar(kind: Type) -> Name {
+    with_state(|state| {
+        let parameter = state.add_parameter(Passing::Value, kind);
+        let name = state.define(kind, Expression::Argument(parameter));
+        let id = state.id(name);
+        state.scalar_arguments.insert(id, parameter);
+        name
+    })
 }
 
-impl Supply<'static, Tracer> for TracedArguments {
-    fn scalar<T: Scalar>(&mut self) -> Typed<T> {
-        with_state(|state| {
-            let parameter = state.add_parameter(Passing::Value, T::TYPE);
-            let name = state.define(T::TYPE, Expression::Argument(parameter));
-            let id = state.id(name);
-            state.scalar_arguments.insert(id, parameter);
-            name.typed()
-        })
-    }
+#[track_caller]
+pub(super) fn tune_scalar(argument: Name, list: List) {
+    with_state(|state| {
+        let id = state.id(argument);
+        state.tune_parameter(state.scalar_arguments.get(&id).copied(), list);
+    });
+}
 
-    fn readable<T: Number>(&mut self) -> View<T> {
-        buffer(Passing::In)
-    }
+pub(super) fn buffer(passing: Passing, element: Type) -> View {
+    with_state(|state| {
+        let storage = Storage::Buffer(state.add_parameter(passing, element));
+        View::whole(state.declare(Memory { element, storage, properties: None }, 0), element)
+    })
+}
 
-    fn writable<T: Number>(&mut self) -> View<T> {
-        buffer(Passing::Out)
-    }
+/// The `length` elements of the running work-group.
+pub(super) fn per_group(length: u32, element: Type) -> View {
+    let (size, [x, y, z], extent) =
+        (group_size(), values(position().group), values(position().extent));
+    // The launch is not empty, so this rounds up without overflow.
+    let groups = |dimension: usize| (extent[dimension] - 1) / size[dimension] + 1;
+    let start = ((z * groups(1) + y) * groups(0) + x) * length;
+    buffer(Passing::PerGroup(length), element).window(start.0.0, constant(Type::U32, length.into()))
+}
 
-    fn per_group<T: Number>(&mut self, length: u32) -> View<T> {
-        let Space::Group(size) = with_state(|state| state.program.space) else {
-            unreachable!("the signature allows `PerGroup` only in a `Group`")
-        };
-        let (id, extent) = (self.0.group_id().map(Val), self.0.extent().map(Val));
-        // The launch is not empty, so this rounds up without overflow.
-        let groups =
-            |dimension: usize| -> U32<Tracer> { (extent[dimension] - 1) / size[dimension] + 1 };
-        let [x, y, z]: [U32<Tracer>; 3] = id;
-        let start = ((z * groups(1) + y) * groups(0) + x) * length;
-        buffer(Passing::PerGroup(length)).window(start.0, Tracer::literal(length))
-    }
-
-    fn per_item<T: Number>(&mut self) -> (View<T>, Typed<u32>) {
-        (buffer(Passing::PerItem), Tracer::literal(0))
-    }
-
-    fn shared<T: Number>(&mut self) -> View<T> {
-        buffer(Passing::Shared)
-    }
-
-    fn pipe<T: Number>(&mut self, writes: bool) -> PipeEnd<T> {
-        let passing = if writes { Passing::Tx } else { Passing::Rx };
-        with_state(|state| PipeEnd {
-            parameter: state.add_parameter(passing, T::TYPE),
-            item: state.variable(T::TYPE, 0).typed(),
-        })
-    }
+pub(super) fn pipe(passing: Passing, element: Type) -> PipeEnd {
+    with_state(|state| PipeEnd {
+        parameter: state.add_parameter(passing, element),
+        item: state.variable(element, 0),
+    })
 }

@@ -1,21 +1,16 @@
-//! Traced loads, stores and pipe transfers.
+//! Records variables, arrays, loads, stores and pipe transfers.
 
-use kernel_knobs_properties::{Setting, key};
+use kernel_knobs_properties::{Scope, Setting, Validated, key};
 
-use super::state::{Name, State, Typed};
-use super::{Tracer, with_state};
-use crate::Site;
-use crate::backend::{List, Load, Store, Transfer, Update, WellTyped};
-use crate::language::{Number, U32, Val};
-use crate::program::{Access, Atomic, Check, Expression, Length, MemoryId, Passing, Space};
-use crate::program::{Statement, Storage, Type, Window};
-
-/// A memory, or a window of it with a start and a length.
-#[derive(Clone, Copy, Debug)]
-pub struct View<T> {
-    memory: Typed<T>,
-    window: Option<(Typed<u32>, Typed<u32>)>,
-}
+use super::control::{group_size, items_where, position, values};
+use super::scalars::constant;
+use super::state::{Name, State};
+use super::{Tracer, with_state, with_state_at};
+use crate::backend::List;
+use crate::language::{Context, U32, Val, if_};
+use crate::program::{Access, Atomic, Check, Expression, Length, Memory, MemoryId, Passing};
+use crate::program::{Space, Statement, Storage, Type, Window};
+use crate::{Location, Site};
 
 impl State {
     /// Keeps the host, which runs the items of a group one after another on shared variables, and
@@ -45,50 +40,115 @@ impl State {
         self.check_reach(memory, writes);
         Access { memory, index, window: None, properties: None, location: self.location }
     }
-
-    pub(super) fn load_variable(&mut self, variable: Name, kind: Type) -> Name {
-        let access = self.access(variable, None, false);
-        self.define(kind, Expression::Load(access))
-    }
-
-    pub(super) fn store_variable(&mut self, variable: Name, value: Name) {
-        let statement = Statement::Store(self.access(variable, None, true), self.id(value));
-        self.push(statement);
-    }
 }
 
-impl<T: Number> View<T> {
-    pub(super) fn whole(memory: Name) -> Self {
-        Self { memory: memory.typed(), window: None }
+/// Declares a variable `levels` out from the innermost block.
+pub(super) fn variable(kind: Type, levels: usize, at: Location) -> Name {
+    with_state_at(at, |state| state.variable(kind, levels))
+}
+
+pub(super) fn load_variable(variable: Name, kind: Type, at: Location) -> Name {
+    with_state_at(at, |state| {
+        let access = state.access(variable, None, false);
+        state.define(kind, Expression::Load(access))
+    })
+}
+
+pub(super) fn store_variable(variable: Name, value: Name, at: Location) {
+    with_state_at(at, |state| {
+        let statement = Statement::Store(state.access(variable, None, true), state.id(value));
+        state.push(statement);
+    });
+}
+
+/// A memory, or a window of it with a start and a length.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    memory: Name,
+    element: Type,
+    window: Option<(Name, Name)>,
+}
+
+impl View {
+    pub(super) fn whole(memory: Name, element: Type) -> Self {
+        Self { memory, element, window: None }
+    }
+
+    #[track_caller]
+    pub(super) fn array(element: Type, length: usize, local: bool, list: List) -> Self {
+        let storage = if local { Storage::Local } else { Storage::Private }(length as u32);
+        let array = Self::declare(element, length, storage, list);
+        if local {
+            array.zero_together(length as u32);
+        }
+        array
+    }
+
+    #[track_caller]
+    pub(super) fn table(
+        element: Type,
+        bits: &mut dyn ExactSizeIterator<Item = u64>,
+        list: List,
+    ) -> Self {
+        Self::declare(element, bits.len(), Storage::Table(bits.collect()), list)
+    }
+
+    #[track_caller]
+    fn declare(element: Type, length: usize, storage: Storage, list: List) -> Self {
+        with_state(|state| {
+            if !(1..=u32::MAX as usize).contains(&length) {
+                state.misuse("an array or table has from 1 to 2^32 - 1 elements");
+            }
+            let properties = state.attach(Site::Memory(state.array_count), *list);
+            state.array_count += 1;
+            Self::whole(state.declare(Memory { element, storage, properties }, 0), element)
+        })
+    }
+
+    /// Has the items of the group share the work of zeroing this array.
+    #[track_caller]
+    fn zero_together(self, length: u32) {
+        let size = group_size();
+        let ([x, y, z], items) = (values(position().local), size.iter().product::<u32>());
+        let lane = (z * size[1] + y) * size[0] + x;
+        let zero = |round: U32<Tracer>| {
+            let index = round * items + lane;
+            let is_inside = Val::new(length.is_multiple_of(items)) | index.lt(length);
+            let none = const { &Validated::empty(Scope::Store) };
+            if_(is_inside, || self.store(index.0.0, constant(self.element, 0), none));
+        };
+        items_where(Val::new(true), &|| match length.div_ceil(items) {
+            1 => zero(Val::new(0)),
+            rounds => Context(Tracer(())).for_(..rounds, (), zero),
+        });
     }
 
     /// Checks that `count` elements from `start` are in this view, and gives the first one's index
     /// in the whole memory.
     #[track_caller]
-    fn locate(self, start: Typed<u32>, count: Typed<u32>) -> Typed<u32> {
+    fn locate(self, start: Name, count: Name) -> Name {
         with_state(|state| {
             let length = match self.window {
-                Some((_, length)) => Length::Value(state.id(length.0)),
-                None => Length::Of(state.memory_id(self.memory.0)),
+                Some((_, length)) => Length::Value(state.id(length)),
+                None => Length::Of(state.memory_id(self.memory)),
             };
-            let check =
-                Check::Bounds { start: state.id(start.0), count: state.id(count.0), length };
+            let check = Check::Bounds { start: state.id(start), count: state.id(count), length };
             state.check(check);
         });
         let Some((offset, _)) = self.window else { return start };
-        (Val::<Tracer, u32>(offset) + Val::<Tracer, u32>(start)).0
+        (Val::<Tracer, u32>(offset.typed()) + Val::<Tracer, u32>(start.typed())).0.0
     }
 
     #[track_caller]
-    fn access(self, offset: Typed<u32>, writes: bool, list: Option<List>) -> Access {
-        let mut index = offset;
-        if self.window.is_some() {
-            index = self.locate(offset, U32::<Tracer>::new(1).0);
-        }
+    fn access(self, offset: Name, writes: bool, list: Option<List>) -> Access {
+        let index = match self.window {
+            Some(_) => self.locate(offset, constant(Type::U32, 1)),
+            None => offset,
+        };
         with_state(|state| {
-            let mut access = state.access(self.memory.0, Some(index.0), writes);
+            let mut access = state.access(self.memory, Some(index), writes);
             access.window = self.window.map(|(start, length)| {
-                let [start, length, offset] = [start, length, offset].map(|it| state.id(it.0));
+                let [start, length, offset] = [start, length, offset].map(|it| state.id(it));
                 Window { start, length, offset }
             });
             access.properties =
@@ -97,40 +157,59 @@ impl<T: Number> View<T> {
             access
         })
     }
-}
 
-impl<T: Number> Load<Tracer, T> for View<T> {
-    fn load(self, index: Typed<u32>, list: List) -> Typed<T> {
-        let access = self.access(index, false, Some(list));
-        with_state(|state| state.define(T::TYPE, Expression::Load(access)).typed())
-    }
-
-    fn window(self, start: Typed<u32>, length: Typed<u32>) -> Self {
+    #[track_caller]
+    pub(super) fn window(self, start: Name, length: Name) -> Self {
         Self { window: Some((self.locate(start, length), length)), ..self }
     }
 
-    fn tune(self, list: List) {
+    #[track_caller]
+    pub(super) fn load(self, index: Name, list: List) -> Name {
+        let access = self.access(index, false, Some(list));
+        with_state(|state| state.define(self.element, Expression::Load(access)))
+    }
+
+    #[track_caller]
+    pub(super) fn store(self, index: Name, value: Name, list: List) {
+        let access = self.access(index, true, Some(list));
         with_state(|state| {
-            let memory = state.memory_id(self.memory.0);
+            let value = state.id(value);
+            state.push(Statement::Store(access, value));
+        });
+    }
+
+    #[track_caller]
+    pub(super) fn update(self, operation: Atomic, index: Name, operand: Name) -> Name {
+        let access = self.access(index, true, None);
+        with_state(|state| {
+            let update = Expression::Update(operation, access, state.id(operand));
+            state.define(self.element, update)
+        })
+    }
+
+    #[track_caller]
+    pub(super) fn compare_exchange(self, index: Name, expected: Name, new: Name) -> Name {
+        let access = self.access(index, true, None);
+        with_state(|state| {
+            let exchange = Expression::CompareExchange(access, state.id(expected), state.id(new));
+            state.define(self.element, exchange)
+        })
+    }
+
+    #[track_caller]
+    pub(super) fn tune(self, list: List) {
+        with_state(|state| {
+            let memory = state.memory_id(self.memory);
             let storage = &state.program.memory(memory).storage;
             let parameter = if let Storage::Buffer(index) = *storage { Some(index) } else { None };
             state.tune_parameter(parameter, list);
         });
     }
-}
 
-impl<T: Number> Store<Tracer, T> for View<T> {
-    fn store(self, index: Typed<u32>, value: Typed<T>, list: List) {
-        let access = self.access(index, true, Some(list));
+    #[track_caller]
+    pub(super) fn promise_independent(self, safe_length: u32) {
         with_state(|state| {
-            let value = state.id(value.0);
-            state.push(Statement::Store(access, value));
-        });
-    }
-
-    fn promise_independent(self, safe_length: u32) {
-        with_state(|state| {
-            let memory = state.memory_id(self.memory.0);
+            let memory = state.memory_id(self.memory);
             if state.independent.iter().any(|(earlier, _)| *earlier == memory) {
                 state.misuse("a loop has two `ivdep`s for one memory");
             }
@@ -139,63 +218,20 @@ impl<T: Number> Store<Tracer, T> for View<T> {
     }
 }
 
-impl<T: Number> Update<Tracer, T> for View<T> {
-    fn update(
-        self,
-        WellTyped(operation): WellTyped<Atomic>,
-        index: Typed<u32>,
-        operand: Typed<T>,
-        _: impl Fn(T, T) -> T,
-    ) -> Typed<T> {
-        let access = self.access(index, true, None);
-        with_state(|state| {
-            let update = Expression::Update(operation, access, state.id(operand.0));
-            state.define(T::TYPE, update).typed()
-        })
-    }
-
-    fn compare_exchange(
-        self,
-        _: WellTyped<()>,
-        index: Typed<u32>,
-        expected: Typed<T>,
-        new: Typed<T>,
-    ) -> Typed<T> {
-        let access = self.access(index, true, None);
-        with_state(|state| {
-            let exchange =
-                Expression::CompareExchange(access, state.id(expected.0), state.id(new.0));
-            state.define(T::TYPE, exchange).typed()
-        })
-    }
-}
-
 /// An end of a pipe, with the variable that items pass through.
 #[derive(Clone, Copy, Debug)]
-pub struct PipeEnd<T> {
+pub struct PipeEnd {
     pub(super) parameter: u32,
-    pub(super) item: Typed<T>,
+    pub(super) item: Name,
 }
 
-impl<T: Number> PipeEnd<T> {
-    fn transfer(self, state: &mut State, blocking: bool) -> Typed<bool> {
-        let (parameter, item) = (self.parameter, state.memory_id(self.item.0));
-        state.define(Type::Bool, Expression::Transfer { parameter, item, blocking }).typed()
-    }
-}
-
-impl<T: Number> Transfer<Tracer, T> for PipeEnd<T> {
-    fn read(self, blocking: bool) -> (Typed<T>, Typed<bool>) {
+impl PipeEnd {
+    /// Gives whether an item was moved.
+    #[track_caller]
+    pub(super) fn transfer(self, blocking: bool) -> Name {
         with_state(|state| {
-            let taken = self.transfer(state, blocking);
-            (state.load_variable(self.item.0, T::TYPE).typed(), taken)
-        })
-    }
-
-    fn write(self, value: Typed<T>, blocking: bool) -> Typed<bool> {
-        with_state(|state| {
-            state.store_variable(self.item.0, value.0);
-            self.transfer(state, blocking)
+            let (parameter, item) = (self.parameter, state.memory_id(self.item));
+            state.define(Type::Bool, Expression::Transfer { parameter, item, blocking })
         })
     }
 }

@@ -1,18 +1,20 @@
 //! The backend that runs a kernel once, with names for values, to get its [`Program`].
 
 mod arguments;
-mod backend;
+mod control;
 mod memory;
+mod scalars;
 mod state;
+mod typed;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-pub(crate) use arguments::TracedArguments;
 use state::State;
+pub(crate) use typed::TracedArguments;
 
 use super::{Program, Space};
-use crate::Error;
+use crate::{Error, Location};
 
 /// The backend that records a kernel as a [`Program`].
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +28,11 @@ thread_local! {
 /// Notes the caller's line, for whatever `action` records or finds wrong.
 #[track_caller]
 fn with_state<R>(action: impl FnOnce(&mut State) -> R) -> R {
-    let location = std::panic::Location::caller();
+    with_state_at(std::panic::Location::caller(), action)
+}
+
+/// For a caller that is a closure, which cannot pass its own caller's line on.
+fn with_state_at<R>(location: Location, action: impl FnOnce(&mut State) -> R) -> R {
     STATE.with_borrow_mut(|state| {
         let state = state.as_mut().expect("a kernel's values exist only in its body and thread");
         state.location = location;
@@ -34,11 +40,7 @@ fn with_state<R>(action: impl FnOnce(&mut State) -> R) -> R {
     })
 }
 
-pub(crate) fn trace(
-    name: Arc<str>,
-    space: Space,
-    body: impl FnOnce(Tracer),
-) -> Result<Program, Error> {
+pub(crate) fn trace(name: Arc<str>, space: Space, body: &dyn Fn(Tracer)) -> Result<Program, Error> {
     /// Puts back the trace that this one interrupted, even if the body panics.
     struct Outer(Option<State>);
     impl Drop for Outer {

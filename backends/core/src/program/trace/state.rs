@@ -29,16 +29,6 @@ pub struct Name {
     region: Region,
 }
 
-/// A [`Name`] that knows its type, so that no kernel can pass one type off as another.
-#[derive(Clone, Copy, Debug)]
-pub struct Typed<T>(pub(super) Name, std::marker::PhantomData<T>);
-
-impl Name {
-    pub(super) fn typed<T>(self) -> Typed<T> {
-        Typed(self, std::marker::PhantomData)
-    }
-}
-
 /// Where a work-item is, in each dimension.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
