@@ -44,7 +44,7 @@ const ROWS: &[(&str, u32, Work)] = &[
         write("a.ll", inputs::llvm(count));
         format!("'{KNOBS}' apply a.ll --properties a.toml --strict -o out.ll")
     }),
-    ("sweep, sets of 8 properties", 10_000, |count| {
+    ("sweep, sets of 8 properties", 100_000, |count| {
         format!("SWEEP={count} '{}'", env::current_exe().unwrap().display())
     }),
 ];
@@ -57,7 +57,7 @@ fn main() {
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaling");
     fs::create_dir_all(&directory).and_then(|()| env::set_current_dir(&directory)).unwrap();
 
-    println!("| Work | N | N/10 | N/4 | N/2 | N |\n|---|---|---|---|---|---|");
+    println!("| Work | Full size | A tenth | A quarter | Half | Full |\n|---|---|---|---|---|---|");
     for (name, count, work) in ROWS.iter().filter(|(name, ..)| name.contains(&filter)) {
         let times = [10, 4, 2, 1].map(|part| {
             let command = work(count / part);

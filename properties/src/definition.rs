@@ -23,6 +23,10 @@ pub enum Class {
 ///
 /// A key is spelled as the property is in files, so that compiler errors print that name.
 /// [`property!`](crate::property) implements this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the key of a property",
+    note = "a key is spelled as the property is in files: `key::initiation_interval`"
+)]
 pub trait Key: Sized + 'static {
     /// The property's name, class, scopes and rules.
     const DEFINITION: &'static Definition = Self::DECLARED.definition();

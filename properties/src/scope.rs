@@ -2,6 +2,7 @@
 
 use crate::typed::logic::{Digit, Hex};
 use crate::typed::verdict::Verdict;
+use crate::{Valid, Validated};
 
 /// A [`Scope`] as a type, for bounds such as `P: Valid<scope::Loop>`.
 pub trait Marker: sealed::Sealed + 'static {
@@ -42,6 +43,13 @@ macro_rules! scopes {
             #[doc = concat!("The scope of a ", $noun, ", as a type.")]
             pub enum $scope {}
             impl sealed::Sealed for $scope {}
+
+            impl $scope {
+                /// A typed list as data, for a backend. An invalid one does not compile.
+                pub const fn list<P: Valid<Self>>(_properties: P) -> Validated<'static> {
+                    P::LIST
+                }
+            }
 
             const _: () = {
                 crate::__verdict!(Misplaced[Name][Name]);

@@ -13,11 +13,11 @@ use crate::{Error, Metadata, Options};
 ///
 /// ```
 /// use kernel_knobs_llvm::{Function, Options};
-/// use kernel_knobs_properties::{catalogue::*, scope, Scope, Valid};
+/// use kernel_knobs_properties::{catalogue::*, props, scope, Scope};
 ///
 /// let (mut fir, options) = (Function::kernel("fir", &[Scope::Pointer]), Options::default());
-/// fir.apply(<SchedulerTargetFmaxMhz<480> as Valid>::LIST, &options)?;
-/// fir.apply_to_argument(0, <Alignment<64> as Valid<scope::Pointer>>::LIST, &options)?;
+/// fir.apply(scope::Kernel::list(props![SchedulerTargetFmaxMhz<480>]), &options)?;
+/// fir.apply_to_argument(0, scope::Pointer::list(props![Alignment<64>]), &options)?;
 /// assert_eq!(fir.attachments_text(), "!scheduler_target_fmax_mhz !{i32 480}");
 /// assert_eq!(fir.attributes_text(0)?, "align 64");
 /// # Ok::<(), kernel_knobs_llvm::Error>(())

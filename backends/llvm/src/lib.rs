@@ -2,10 +2,10 @@
 //!
 //! ```
 //! use kernel_knobs_llvm::{Module, Options};
-//! use kernel_knobs_properties::{catalogue::*, props, Valid};
+//! use kernel_knobs_properties::{catalogue::*, props, scope};
 //!
 //! let mut module = Module::parse("define spir_kernel void @fir() { ret void }")?;
-//! module.function("fir")?.apply(<props![IpInterfaceCsr] as Valid>::LIST, &Options::default())?;
+//! module.function("fir")?.apply(scope::Kernel::list(props![IpInterfaceCsr]), &Options::default())?;
 //! assert_eq!(
 //!     module.to_string(),
 //!     r#"define spir_kernel void @fir() !ip_interface !{!"csr"} { ret void }"#

@@ -13,9 +13,9 @@ use crate::{Error, Metadata, Options};
 /// ```
 /// use kernel_knobs_core::{Place, Site};
 /// use kernel_knobs_llvm::{loop_metadata, Options};
-/// use kernel_knobs_properties::{catalogue::*, scope, Valid};
+/// use kernel_knobs_properties::{catalogue::*, props, scope};
 ///
-/// let list = <InitiationInterval<2> as Valid<scope::Loop>>::LIST;
+/// let list = scope::Loop::list(props![InitiationInterval<2>]);
 /// let (node, _) = loop_metadata(list, 7, &Place::new("fir", Site::Loop(0)), &Options::default())?;
 /// assert_eq!(format!("!7 = distinct {node}"), r#"!7 = distinct !{!7, !{!"llvm.loop.ii.count", i32 2}}"#);
 /// # Ok::<(), kernel_knobs_llvm::Error>(())

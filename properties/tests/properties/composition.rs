@@ -12,8 +12,8 @@ use kernel_knobs_properties::{
 type Streaming = (IpInterfaceStreaming, IpStallFreeReturn);
 type Fast = props![Streaming, SchedulerTargetFmaxMhz<480>];
 
-fn list<P: Valid>(_: P) -> Validated<'static> {
-    P::LIST
+fn list<P: Valid>(properties: P) -> Validated<'static> {
+    scope::Kernel::list(properties)
 }
 
 #[test]

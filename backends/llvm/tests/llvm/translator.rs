@@ -104,6 +104,28 @@ fn kernel_properties_translate_to_what_the_spirv_backend_writes() {
 
 #[test]
 #[ignore = "needs clang-19, llvm-as-19 and llvm-spirv-19; run scripts/conformance"]
+fn a_called_function_gets_the_decorations_that_a_kernel_gets() {
+    let ir = |convention| {
+        format!("target triple = \"spir64\"\ndefine {convention} void @k() {{ ret void }}")
+    };
+    let [called, kernel] = [ir("spir_func"), ir("spir_kernel")];
+    let added = |ir: &str, list: &str| {
+        let before = knobs(&translate(ir));
+        let mut after = knobs(&translate(&tune(ir, None, list, &OVERRIDE).unwrap()));
+        after.retain(|knob| !before.contains(knob));
+        after.dedup();
+        after
+    };
+    for list in lists(&[KERNEL, FUNCTION].concat(), Scope::Function) {
+        if set(&list).validate(Scope::Function).is_ok() {
+            let found = added(&called, &list);
+            assert!(!found.is_empty() && found == added(&kernel, &list), "{list}: {found:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang-19, llvm-as-19 and llvm-spirv-19; run scripts/conformance"]
 fn argument_properties_translate_to_what_the_spirv_backend_writes() {
     assert_backends_agree(
         &lists(ARGUMENT, Scope::Pointer),
