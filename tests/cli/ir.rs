@@ -18,7 +18,9 @@ fn apply_tunes_llvm_ir() {
         desk.read("out.ll"),
         b"define spir_kernel void @k(ptr align 64 %p) !scheduler_target_fmax_mhz !{i32 480} {\n  ret void\n}\n"
     );
-    let report = desk.succeeds("apply K.LL --properties a.toml --target fpga-emulator -o out.ll");
+    desk.write("none.toml", "[kernels]");
+    let report = desk.succeeds("apply out.ll -p none.toml --target fpga-emulator -o out.ll");
+    assert_eq!(inspect(&desk, "out.ll")["kernels"][0]["properties"], json!({}));
     assert_has(&report, "ignored  kernel k: scheduler_target_fmax_mhz = 480");
     desk.write("loop.toml", "kernels.k.loops.0.unroll = 2");
     assert_has(

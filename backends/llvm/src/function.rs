@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kernel_knobs_core::{Place, Report, Site};
+use kernel_knobs_core::{Outcome, Place, Report, Site};
 use kernel_knobs_properties::{Form, OnConflict, PropertySet, Scope, Setting};
 
 use crate::carriers::{Header, Parameter};
@@ -66,11 +66,7 @@ impl Function {
         list: impl Into<PropertySet>,
         options: &Options<'_>,
     ) -> Result<Report, Error> {
-        let site = match self.scope {
-            Scope::Kernel => Site::Kernel,
-            _ => Site::Function(self.name.clone()),
-        };
-        self.join(&list.into(), self.scope, 0, Place::new(self.name.clone(), site), options)
+        self.join(&list.into(), self.scope, 0, self.place(), options)
     }
 
     /// [`Function::apply`] for an argument of a kernel. Arguments are numbered from 0.
@@ -114,6 +110,38 @@ impl Function {
     pub fn attributes_text(&self, number: u32) -> Result<String, Error> {
         let attributes = self.parameter(number)?.attributes.iter();
         Ok(attributes.map(|(name, it)| spell_attribute(name, it)).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Removes the properties that the target ignores, and reports on those.
+    pub(crate) fn strip(
+        &mut self,
+        options: &Options<'_>,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let mut parts = vec![(self.scope, 0, self.place())];
+        if self.scope == Scope::Kernel {
+            parts.extend(self.arguments().enumerate().map(|(index, scope)| {
+                (scope, index, Place::new(self.name.clone(), Site::Argument(index as u32)))
+            }));
+        }
+        for (scope, index, place) in parts {
+            for setting in &self.read(scope, index, options) {
+                let (entry, _) = options.plan(setting, scope, &place)?;
+                if entry.outcome == Outcome::Ignored {
+                    self.erase(setting, scope, index, options);
+                    report.push(entry);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn place(&self) -> Place {
+        let site = match self.scope {
+            Scope::Kernel => Site::Kernel,
+            _ => Site::Function(self.name.clone()),
+        };
+        Place::new(self.name.clone(), site)
     }
 
     fn parameter(&self, number: u32) -> Result<&Parameter, Error> {
@@ -171,7 +199,7 @@ impl Function {
         for (setting, (entry, rows)) in plans {
             let old = existing.find(setting.definition());
             // An old value goes even if the target ignores the new one.
-            if old != Some(setting) {
+            if old != Some(setting) || entry.outcome == Outcome::Ignored {
                 self.erase(setting, scope, index, options);
                 rows.iter().for_each(|row| self.header.write(row, setting, index));
             }

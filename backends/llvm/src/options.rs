@@ -7,7 +7,8 @@ use crate::encoding::Carrier;
 use crate::table::TABLE;
 use crate::{Encoding, Error};
 
-/// What the IR is made for. It filters the list that is applied, not what the IR has already.
+/// What the IR is made for. It filters the list that is applied;
+/// [`Module::strip`](crate::Module::strip) filters what the IR has already.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {

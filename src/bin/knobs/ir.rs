@@ -38,6 +38,9 @@ pub(crate) fn apply(
             report.append(function.apply_to_argument(number, set, &options)?);
         }
     }
+    if target != llvm::Target::Fpga {
+        report.append(module.strip(&options)?);
+    }
     Ok((module.to_string().into_bytes(), report))
 }
 

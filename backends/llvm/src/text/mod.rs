@@ -9,13 +9,14 @@ use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
+use kernel_knobs_core::Report;
 use kernel_knobs_properties::Scope;
 
 use self::definition::Definition;
 use self::splice::Splice;
 use self::tokens::Tokens;
 use crate::metadata::{Nodes, spell_attachment, spell_attribute};
-use crate::{Error, Function, Metadata};
+use crate::{Error, Function, Metadata, Options};
 
 /// The text of a `.ll` file. It displays as that text, with the changes made to its functions.
 #[derive(Clone, Debug)]
@@ -109,6 +110,16 @@ impl<'a> Module<'a> {
             return Err(Error::UnknownFunction { name: name.into(), known });
         };
         Ok(&mut self.definitions[index].function)
+    }
+
+    /// Removes from every function and argument the properties that the target ignores, and
+    /// reports on those. The metadata of loops stays.
+    pub fn strip(&mut self, options: &Options<'_>) -> Result<Report, Error> {
+        let mut report = Report::default();
+        for definition in &mut self.definitions {
+            definition.function.strip(options, &mut report)?;
+        }
+        Ok(report)
     }
 }
 

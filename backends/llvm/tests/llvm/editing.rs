@@ -137,6 +137,31 @@ fn other_targets_ignore_what_they_lack_and_say_so() {
 }
 
 #[test]
+fn what_is_reported_as_ignored_is_not_in_the_output() {
+    let (list, portable) =
+        ("max_concurrency = 2", Options { target: Target::Portable, ..OVERRIDE });
+    let tuned = tune(&kernel(""), None, list, &OVERRIDE).unwrap();
+    assert_eq!(tune(&tuned, None, list, &portable).unwrap(), kernel(""));
+}
+
+#[test]
+fn stripping_leaves_what_the_target_takes() {
+    let source = "define spir_kernel void @k(ptr %p) {}";
+    let tuned = tune(source, None, "reqd_sub_group_size = 8; pipelined = true", &OVERRIDE).unwrap();
+    let tuned = tune(&tuned, Some(0), "alignment = 8; conduit = true", &OVERRIDE).unwrap();
+    let mut module = Module::parse(&tuned).unwrap();
+    assert!(module.strip(&OVERRIDE).unwrap().entries().is_empty());
+
+    let report = module.strip(&Options { target: Target::Portable, ..OVERRIDE }).unwrap();
+    assert!(report.entries().iter().map(|it| &*it.name).eq(["pipelined", "conduit"]));
+    let stripped = module.to_string();
+    let mut module = Module::parse(&stripped).unwrap();
+    let kernel = module.function("k").unwrap();
+    assert_eq!(kernel.properties(&OVERRIDE), set("reqd_sub_group_size = 8"));
+    assert_eq!(kernel.argument_properties(0, &OVERRIDE).unwrap(), set("alignment = 8"));
+}
+
+#[test]
 fn random_retuning_reads_back_and_is_idempotent() {
     let (mut random, mut source) = (Rng::with_seed(1), AWKWARD.to_owned());
     for _ in 0..2000 {
