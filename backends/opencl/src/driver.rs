@@ -102,7 +102,7 @@ impl Built {
         // SAFETY: the recorder writes valid modules, with only what the device's profile allows.
         let program = unsafe { session.context.build(recording.module.words()) }?;
         let kernels = (recording.entry_points.into_iter())
-            .map(|entry_point| program.kernel(&entry_point.name).map(|it| (entry_point, it)));
+            .map(|entry_point| program.kernel(&entry_point.symbol).map(|it| (entry_point, it)));
         Ok(Self { report: recording.report, kernels: kernels.collect::<Result<_, _>>()? })
     }
 }

@@ -242,6 +242,9 @@ fn narrow(kernel: &Prepared, extent: Extent<usize>) -> Result<Extent, String> {
         }
     };
     match (kernel.program().space() == Space::Task, extent) {
+        (true, _) if group != [1; 3] => {
+            Err(format!("a task is one work-item, but it requires work-groups of {group:?}"))
+        }
         (true, Extent::Once) => Ok(Extent::Once),
         (true, Extent::Batch(count)) => Ok(Extent::Batch(fits([count, 1, 1])?[0])),
         (false, Extent::Items(size)) => Ok(Extent::Items(fits(size)?)),

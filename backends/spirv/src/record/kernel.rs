@@ -55,7 +55,10 @@ impl<'a, 'target> Recorder<'a, 'target> {
         } else {
             ExecutionModel::Kernel
         };
-        let head = with_string(&[model as u32, function], name);
+        // Drivers link a kernel with their own library, where `memset` or `printf` would clash.
+        let is_linked = matches!(writer.purpose, Purpose::OpenCl { .. });
+        let symbol = if is_linked { format!("knobs_{name}").into() } else { name.clone() };
+        let head = with_string(&[model as u32, function], &symbol);
         let mut recorder = Self {
             body: Body::new(writer),
             writer,
@@ -78,13 +81,13 @@ impl<'a, 'target> Recorder<'a, 'target> {
         recorder.guarded_body()?;
 
         let Self { writer, body, inputs, mut interface, faults, .. } = recorder;
-        body.finish(writer, function, name);
+        body.finish(writer, function, &symbol);
         interface.other_globals.sort_unstable();
         interface.other_globals.dedup();
         writer.interfaces.push(interface);
         writer.check(format_args!("kernel {name}"))?;
         let inputs = inputs.into_iter().map(|(input, _)| input).collect();
-        Ok(EntryPoint { name: name.clone(), inputs, faults })
+        Ok(EntryPoint { name: name.clone(), symbol, inputs, faults })
     }
 
     /// Writes the kernel's own properties, and gives the decorations that its pointers get.

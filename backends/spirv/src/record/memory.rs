@@ -3,7 +3,7 @@
 use kernel_knobs_core::program::{Access, Atomic, Builtin, Check, Length, MemoryId};
 use kernel_knobs_core::program::{Storage, Type, Window};
 use kernel_knobs_core::{Error, Fault, Location};
-use rspirv::spirv::{MemorySemantics, Op, Scope, StorageClass};
+use rspirv::spirv::{Decoration, MemorySemantics, Op, Scope, StorageClass};
 
 use super::kernel::Recorder;
 use super::{Input, MIN_BINDING_BYTES};
@@ -92,13 +92,25 @@ impl Recorder<'_, '_> {
             Storage::Private(length @ 257..) if self.writer.purpose.is_shader() => {
                 self.zero_in_loop(located, element, length);
             }
-            Storage::Private(_) => {
-                let zeros = self.writer.intern(Op::ConstantNull, Some(pointee), &[]).0;
-                self.emit(Op::Store, &[pointer, zeros]);
+            Storage::Private(length) => {
+                self.clear(pointer, pointee, u64::from(length) * u64::from(element.bytes()));
             }
             _ => {}
         }
         located
+    }
+
+    /// LLVM splits the store of an array into one for each element, and then takes minutes over a
+    /// large one. So an OpenCL kernel copies its zeros, which becomes a `memset`.
+    fn clear(&mut self, array: u32, kind: u32, bytes: u64) {
+        let zeros = self.writer.intern(Op::ConstantNull, Some(kind), &[]).0;
+        if self.writer.purpose.is_shader() {
+            return self.emit(Op::Store, &[array, zeros]);
+        }
+        let source = self.global(StorageClass::UniformConstant, kind, Some(zeros));
+        self.writer.decorate(source, Decoration::Constant, &[]);
+        let bytes = self.writer.constant(Type::U64, bytes);
+        self.emit(Op::CopyMemorySized, &[array, source, bytes]);
     }
 
     pub(super) fn element_pointer(&mut self, memory: Located, index: u32) -> u32 {

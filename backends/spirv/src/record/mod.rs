@@ -81,8 +81,10 @@ pub struct Recording {
 /// How to call one recorded kernel.
 #[derive(Debug)]
 pub struct EntryPoint {
-    /// Its name in the module.
+    /// The name of the kernel, or of its stage in a design.
     pub name: Arc<str>,
+    /// Its name in the module, which differs only for [`Purpose::OpenCl`].
+    pub symbol: Arc<str>,
     /// What it takes, in order.
     pub inputs: Vec<Input>,
     faults: Vec<(Fault, Location)>,
