@@ -7,6 +7,15 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use crate::peers::{Peers, Runtime, output};
 use crate::{Result, Times, timed};
 
+/// The manifest of a crate that depends on this checkout.
+fn manifest(default_features: bool) -> String {
+    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+    format!(
+        "[workspace]\n[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n\
+         kernel-knobs = {{ path = {library:?}, default-features = {default_features} }}\n"
+    )
+}
+
 /// Writes both programs with a gain that they have not had before, and gives the result to expect.
 fn edit_programs(peers: &Peers, interval: u32) -> Result<String> {
     static GAIN: AtomicI32 = AtomicI32::new(4);
@@ -14,15 +23,10 @@ fn edit_programs(peers: &Peers, interval: u32) -> Result<String> {
     let edited = |source: &str| {
         source.replace(" = 3;", &format!(" = {gain};")).replace(" = 1;", &format!(" = {interval};"))
     };
-    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-    let manifest = format!(
-        "[workspace]\n[package]\nname = 'one_kernel'\nedition = '2024'\n\
-         [dependencies]\nkernel-knobs = {{ path = {library:?} }}\n"
-    );
     let user = peers.directory.join("user");
     if !user.join("Cargo.toml").exists() {
         fs::create_dir_all(user.join("src"))?;
-        fs::write(user.join("Cargo.toml"), manifest)?;
+        fs::write(user.join("Cargo.toml"), manifest(true))?;
     }
     fs::write(user.join("src/main.rs"), edited(include_str!("../examples/one_kernel.rs")))?;
     fs::write(
@@ -78,4 +82,20 @@ pub(crate) fn edit(peers: &Peers) -> Result<Times> {
     });
     assert_eq!([our_result?, peer_result?], [expected.as_str(); 2]);
     Ok(Times { ours, peer })
+}
+
+/// The library without default features, beside its dependencies alone.
+pub(crate) fn clean_build(peers: &Peers) -> Result<Times> {
+    let user = peers.directory.join("minimal");
+    fs::create_dir_all(user.join("src"))?;
+    fs::write(user.join("Cargo.toml"), manifest(false))?;
+    fs::write(user.join("src/lib.rs"), "pub use kernel_knobs::Kernel;")?;
+    let time_to_build = |packages: &[&str]| -> Result<f64> {
+        output(Command::new("cargo").arg("clean").current_dir(&user))?;
+        let mut build = Command::new("cargo");
+        let (seconds, result) =
+            timed(|| output(build.arg("build").args(packages).current_dir(&user)));
+        result.map(|_| seconds)
+    };
+    Ok(Times { ours: time_to_build(&[])?, peer: time_to_build(&["-ptypenum", "-pconst_format"])? })
 }

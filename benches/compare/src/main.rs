@@ -26,9 +26,10 @@ struct Times {
 /// A name, the least ratio that we aim for, and how to measure it once.
 type Row = (&'static str, Option<f64>, fn(&Peers) -> Result<Times>);
 
-const ROWS: [Row; 12] = [
+const ROWS: [Row; 13] = [
     ("error", Some(20.0), compiling::error),
     ("edit", Some(5.0), compiling::edit),
+    ("clean_build", Some(0.5), compiling::clean_build),
     ("saxpy", Some(1.0), emulating::saxpy),
     ("sobel", Some(3.0), emulating::sobel),
     ("reduce", Some(2.0), emulating::reduce),
