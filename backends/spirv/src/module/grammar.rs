@@ -27,6 +27,12 @@ impl Instruction<'_> {
         self.words.get(1 + position).copied()
     }
 
+    /// The id of the value that the instruction defines, and that of its type.
+    pub(crate) fn typed_result(self) -> Option<(u32, u32)> {
+        let has_type = operands(self)?.first()?.kind == OperandKind::IdResultType;
+        has_type.then_some((*self.words.get(2)?, self.words[1]))
+    }
+
     /// Calls `visit` with each id that the instruction uses, but for those after a memory access
     /// or loop control. Where the grammar does not tell, any word may be an id.
     pub(crate) fn visit_ids(self, mut visit: impl FnMut(u32)) {

@@ -10,9 +10,13 @@ use crate::encoding::features::{
 use crate::module::{Attachment, ById, DebugSets, Instruction, Section, USM_CLASSES, text, walk};
 use crate::{Error, SpirvVersion, Support};
 
+const USM_CASTS: [u32; 2] =
+    [Op::PtrCastToCrossWorkgroupALTERA as u32, Op::CrossWorkgroupCastToPtrALTERA as u32];
+
 impl Pass<'_> {
     pub(super) fn lower(&mut self) -> Result<(), Error> {
         self.lower_instructions();
+        self.lower_usm_casts()?;
         let sets = self.strip_debug_sets()?;
         let [usm, aliasing] = [&USM_STORAGE, &ALIASING].map(|it| !self.uses_of(it).is_empty());
         if usm || aliasing || sets.is_some() {
@@ -45,10 +49,6 @@ impl Pass<'_> {
                     Some(Op::FPGARegALTERA | Op::ExpectKHR) => {
                         self.edits.recast(instruction, Op::CopyObject, 4);
                     }
-                    // The two pointer types stay distinct, so a copy would be invalid.
-                    Some(Op::PtrCastToCrossWorkgroupALTERA | Op::CrossWorkgroupCastToPtrALTERA) => {
-                        self.edits.recast(instruction, Op::Bitcast, 4);
-                    }
                     _ if feature.is(&USM_STORAGE) => {}
                     _ => self.edits.remove(instruction.span()),
                 }
@@ -59,15 +59,39 @@ impl Pass<'_> {
         }
     }
 
+    /// The two pointer types stay distinct, so a copy would be invalid. So would a bitcast where
+    /// one of them is generic, as DPC++ has it against the extension's text.
+    fn lower_usm_casts(&mut self) -> Result<(), Error> {
+        let (module, mut casts) = (self.module, self.uses_of(&USM_STORAGE));
+        casts.retain(|used| USM_CASTS.contains(&used.opcode()));
+        if casts.is_empty() {
+            return Ok(());
+        }
+        let values = walk(module.words(), module.preamble()?.end()..module.words().len());
+        let types = ById::new(values.filter_map(Instruction::typed_result).collect());
+        let is_generic = |type_id: Option<u32>| -> Result<_, Error> {
+            let class = type_id.map(|id| module.pointer_class(id)).transpose()?.flatten();
+            Ok(class == Some(StorageClass::Generic as u32))
+        };
+        for cast in casts {
+            let from = cast.words.get(3).and_then(|&pointer| types.of(pointer).next());
+            let op = match (is_generic(from)?, is_generic(cast.words.get(1).copied())?) {
+                (true, false) => Op::GenericCastToPtr,
+                (false, true) => Op::PtrCastToGeneric,
+                _ => Op::Bitcast,
+            };
+            self.edits.recast(cast, op, 4);
+        }
+        Ok(())
+    }
+
     fn lower_usm(&mut self, instruction: Instruction<'_>) {
-        const CASTS: [u32; 2] =
-            [Op::PtrCastToCrossWorkgroupALTERA as u32, Op::CrossWorkgroupCastToPtrALTERA as u32];
         let position = match instruction.op() {
             Some(Op::TypePointer | Op::TypeForwardPointer | Op::TypeUntypedPointerKHR) => 2,
             Some(Op::Variable | Op::UntypedVariableKHR) => 3,
             Some(Op::GenericCastToPtrExplicit) => 4,
             Some(Op::SpecConstantOp)
-                if instruction.words.get(3).is_some_and(|op| CASTS.contains(op)) =>
+                if instruction.words.get(3).is_some_and(|op| USM_CASTS.contains(op)) =>
             {
                 return self.edits.set(instruction.at + 3, Op::Bitcast as u32);
             }

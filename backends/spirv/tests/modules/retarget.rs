@@ -103,8 +103,9 @@ fn registers_and_usm_are_lowered() {
     let (after, report) = before.retarget(&Target::Portable).unwrap();
     let expected = [
         vec![Op::CopyObject as u32, 42, 129, 128],
-        vec![Op::Bitcast as u32, 166, 287, 286],
-        vec![Op::Bitcast as u32, 170, 302, 301],
+        // DPC++ casts from generic pointers here.
+        vec![Op::GenericCastToPtr as u32, 166, 287, 286],
+        vec![Op::GenericCastToPtr as u32, 170, 302, 301],
         vec![Op::TypePointer as u32, 166, 5, 2],
         vec![Op::TypePointer as u32, 170, 5, 2],
         vec![Op::TypePointer as u32, 257, 5, 42],
