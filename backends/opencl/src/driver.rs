@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use kernel_knobs_core::launch::{Dataflow, DeviceMemory, Driver, Extent, Launch};
+use kernel_knobs_core::program::{Program, Storage};
 use kernel_knobs_core::{Error, Printable, Report};
 use kernel_knobs_spirv::record::{EntryPoint, Input, Purpose, Recording, record, record_dataflow};
 
 use crate::api::{Binding, Gate, Kernel, Memory, Range, Running};
 use crate::memory::copy_back;
 use crate::session::{Lane, Session};
-use crate::{Device, lock};
+use crate::{Device, lock, quirks};
 
 /// A recorded module that the driver has compiled.
 pub(crate) struct Built {
@@ -72,6 +73,7 @@ impl Driver for Device {
         if strict {
             recording.report.strict()?;
         }
+        quirks::check_tasks(self.platform(), dataflow.stages().len()).map_err(Error::Device)?;
         // Pipes are globals of the program, so a cached one would keep the items of its last run.
         let session = self.session()?;
         let built = Built::new(&session, recording)?;
@@ -80,6 +82,7 @@ impl Driver for Device {
             stages.push((self.make_ready(stage.launch, kernel)?, session.new_lane()?));
         }
 
+        let _alone = lock(&session.design);
         // If one task cannot start, the others would wait for it for ever. The gate is dropped
         // first, which cancels them.
         let mut running = Vec::new();
@@ -138,16 +141,34 @@ impl Device {
 
     fn range(&self, launch: &Launch<'_>, kernel: &Kernel) -> Result<Range, String> {
         let (limits, size) = (self.limits(), launch.size().map(|size| size as usize));
+        let private = private_bytes(launch.kernel().program());
+        let room = quirks::private_bytes(self.platform());
+        let most_items = usize::try_from(room / private.max(1)).unwrap_or(usize::MAX);
         let group = match launch.kernel().group_size() {
             Some(required) => required.map(|size| size as usize),
-            None => limits.choose_group(size, kernel.largest_group),
+            None => limits.choose_group(size, kernel.largest_group.min(most_items)),
         };
         limits.check_group(kernel, group)?;
         limits.check_local(kernel.local_bytes)?;
+        if group.into_iter().product::<usize>() > most_items {
+            return Err(format!(
+                "each item of a work-group of {group:?} has {private} bytes of arrays, but the \
+                 device has {room} for them all"
+            ));
+        }
         let items = [0, 1, 2].map(|dimension| size[dimension].next_multiple_of(group[dimension]));
         let dimensions = items.iter().rposition(|&size| size > 1).map_or(1, |last| last as u32 + 1);
         Ok(Range { dimensions, items, group: Some(group) })
     }
+}
+
+/// The size of the arrays that each work-item has for itself.
+fn private_bytes(program: &Program) -> u64 {
+    let sizes = program.memories().iter().map(|memory| match memory.storage {
+        Storage::Private(length) => u64::from(length) * u64::from(memory.element.bytes()),
+        _ => 0,
+    });
+    sizes.sum()
 }
 
 impl Ready<'_> {

@@ -11,6 +11,7 @@ mod foreign;
 mod limits;
 mod memory;
 mod profile;
+mod quirks;
 mod select;
 mod session;
 

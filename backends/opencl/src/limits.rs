@@ -34,6 +34,9 @@ impl Limits {
     /// What is wrong, unless the device can run `kernel` in groups of this size.
     pub(crate) fn check_group(&self, kernel: &Kernel, group: [usize; 3]) -> Result<(), String> {
         let items = group.into_iter().fold(1, usize::saturating_mul);
+        if kernel.largest_group == 0 {
+            return Err("the device has no room for the arrays of even one work-item".into());
+        }
         if items <= kernel.largest_group && group.iter().zip(self.group).all(|(&a, b)| a <= b) {
             return Ok(());
         }

@@ -13,6 +13,8 @@ pub(crate) struct Session {
     pub(crate) context: Context,
     /// By the address of a kernel's `Prepared`, and whether it runs as a batch.
     pub(crate) built: Mutex<HashMap<(usize, bool), Arc<Built>>>,
+    /// Held while a design runs. Two that had each started some of their tasks could both hang.
+    pub(crate) design: Mutex<()>,
     idle: Mutex<Vec<Lane>>,
 }
 
@@ -25,7 +27,8 @@ pub(crate) struct Lane {
 
 impl Session {
     pub(crate) fn open(id: DeviceId) -> Result<Self, Error> {
-        Ok(Self { context: Context::new(id)?, built: Mutex::default(), idle: Mutex::default() })
+        let (built, design, idle) = Default::default();
+        Ok(Self { context: Context::new(id)?, built, design, idle })
     }
 
     pub(crate) fn new_lane(&self) -> Result<Lane, Error> {

@@ -7,6 +7,7 @@ use kernel_knobs_core::Error;
 use kernel_knobs_spirv::{Profile, SpirvVersion};
 
 use crate::api::DeviceId;
+use crate::quirks::is_fpga_emulator;
 
 pub(crate) fn query(id: DeviceId, platform: &str) -> Result<Profile, Error> {
     let languages = id.text(CL_DEVICE_IL_VERSION)?;
@@ -20,7 +21,9 @@ pub(crate) fn query(id: DeviceId, platform: &str) -> Result<Profile, Error> {
     let extensions: Vec<_> = extensions.split_whitespace().collect();
     if extensions.contains(&"cl_intel_required_subgroup_size") {
         let sizes = id.list::<usize>(CL_DEVICE_SUB_GROUP_SIZES_INTEL)?;
-        profile = profile.with_sub_group_sizes(sizes.into_iter().map(|size| size as u32));
+        // PoCL's list starts at 0.
+        let sizes = sizes.into_iter().filter(|&size| size > 0).map(|size| size as u32);
+        profile = profile.with_sub_group_sizes(sizes);
     }
     if extensions.contains(&"cl_khr_spirv_queries") {
         let [instruction_sets, extensions] = id.spirv_names()?;
@@ -37,9 +40,4 @@ pub(crate) fn query(id: DeviceId, platform: &str) -> Result<Profile, Error> {
             .with_capabilities(known.capabilities().iter().copied());
     }
     Ok(profile)
-}
-
-/// Its vendor id and its extensions are those of Intel's boards too, which compile nothing.
-pub(crate) fn is_fpga_emulator(platform: &str) -> bool {
-    platform.contains("FPGA Emulation Platform")
 }
