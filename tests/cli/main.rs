@@ -1,5 +1,6 @@
 //! The `knobs` command, run as a user runs it.
 
+mod devices;
 mod explain;
 mod ir;
 mod modules;
@@ -74,7 +75,7 @@ fn wrong_usage_is_status_2() {
 
 #[test]
 fn every_help_has_an_example() {
-    for command in ["", "check", "inspect", "apply", "retarget", "explain"] {
+    for command in ["", "check", "inspect", "apply", "retarget", "devices", "explain"] {
         assert_has(
             &Desk::with(&[]).succeeds(&format!("{command} --help")),
             &format!("\n  knobs {command}"),

@@ -17,6 +17,7 @@ mod target;
 mod version;
 
 pub use apply::KernelTuning;
+pub use encoding::features::capability_name;
 pub use encoding::{Encoding, Operand};
 pub use error::{Error, Refusal};
 pub use inspect::{ArgumentInfo, ArgumentType, Inspection, KernelInfo, Knobs, Need, PartInfo};

@@ -39,7 +39,7 @@ impl Inspect {
 }
 
 /// The same JSON in ASCII. serde_json leaves DEL, C1 controls and bidirectional marks as they are.
-fn for_terminals(json: &str) -> String {
+pub(crate) fn for_terminals(json: &str) -> String {
     let mut ascii = String::with_capacity(json.len() + 1);
     for unit in json.encode_utf16() {
         match u8::try_from(unit) {

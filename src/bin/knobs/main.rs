@@ -4,6 +4,7 @@
 
 mod apply;
 mod check;
+mod devices;
 mod explain;
 mod files;
 mod inspect;
@@ -36,6 +37,7 @@ enum Command {
     Inspect(inspect::Inspect),
     Apply(apply::Apply),
     Retarget(retarget::Retarget),
+    Devices(devices::Devices),
     Explain(explain::Explain),
 }
 
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Inspect(command) => command.run().and_then(show),
         Command::Apply(command) => command.run(),
         Command::Retarget(command) => command.run(),
+        Command::Devices(command) => command.run().and_then(show),
         Command::Explain(command) => command.run().and_then(show),
     };
     match result {

@@ -215,7 +215,7 @@ pub(crate) fn is_same_extension(first: &str, second: &str) -> bool {
 }
 
 /// The name of a capability as compilers and drivers have it, or else its number.
-pub(crate) fn capability_name(number: u32) -> String {
+pub fn capability_name(number: u32) -> String {
     match rspirv::spirv::Capability::from_u32(number) {
         Some(known) => format!("{known:?}").replace("ALTERA", "INTEL"),
         None => number.to_string(),
