@@ -54,7 +54,7 @@ impl Pass<'_> {
                 let id = code.functions[function].id;
                 return Err(Error::SharedLoop {
                     place: job.place(Site::Loop(number)),
-                    function: Names::new(module, |named| named == id)?.get_or_id(id).to_string(),
+                    function: Names::new(module, |named| named == id)?.get_or_id(id)?,
                     other: text::lossy(module.at(other).tail(3)).into_owned(),
                 });
             }
@@ -83,6 +83,8 @@ impl Pass<'_> {
         place: &Place,
         mut subject: Subject,
     ) -> Result<(), Error> {
+        let refuse =
+            |reason| new.iter().next().map_or(Ok(()), |it| Err(Error::unmet(place, it, reason)));
         let mut plan = Plan::default();
         // The instruction that is to carry the control: its span, its opcode, its leading operands.
         let (span, op, blocks) = match found {
@@ -99,12 +101,9 @@ impl Pass<'_> {
                 }
                 Some(Opening { at, merge: None }) => (at..at, Op::LoopControlINTEL, Vec::new()),
                 None => {
-                    let reason =
-                        "the loop starts with a switch or a selection, which leaves no room";
-                    return match new.iter().next() {
-                        Some(setting) => Err(Error::unmet(place, setting, reason)),
-                        None => Ok(()),
-                    };
+                    return refuse(
+                        "the loop starts with a switch or a selection, which leaves no room",
+                    );
                 }
             },
         };
@@ -114,6 +113,9 @@ impl Pass<'_> {
         }
         if self.merge(&mut plan, new, Scope::Loop, place, &subject)?.is_empty() {
             return Ok(());
+        }
+        if !plan.loop_control.has_unknown_bits_last(self.target) {
+            return refuse("the loop has an unknown control, after which no other can be written");
         }
         if is_unstructured && subject.obstacle.is_none() {
             self.needs.add(&UNSTRUCTURED_LOOPS, self.target);

@@ -12,7 +12,7 @@ use kernel_knobs_core::{Entry, Report};
 use kernel_knobs_properties::{OnConflict, PropertySet, Validated, key};
 
 use crate::encoding::Needs;
-use crate::module::{Attached, Edits, Kernel, Parameter};
+use crate::module::{Attached, Budget, Edits, Kernel, Parameter};
 use crate::{Error, Module, Target};
 
 /// The properties to give one kernel. Arguments and loops are numbered as [`Module::inspect`]
@@ -101,6 +101,12 @@ impl Module<'_> {
 
         let mut ids: Vec<_> = jobs.iter().flat_map(Job::ids).collect();
         ids.sort_unstable();
+        if let Some(twice) = ids.windows(2).find(|pair| pair[0] == pair[1])
+            && let Some(job) = jobs.iter().find(|job| job.ids().any(|id| id == twice[0]))
+        {
+            let problem = format!("the id %{} of a parameter is defined twice", twice[0]).into();
+            return Err(Error::AmbiguousKernel { name: job.tuning.name.clone(), problem });
+        }
         let with_core =
             !target.encodings().is_empty() || tunings.iter().any(|it| it.touches_parameters());
         let mut pass = Pass {
@@ -143,7 +149,7 @@ impl<'m> Job<'m> {
         kernel: Kernel<'m>,
     ) -> Result<Self, Error> {
         let parameters = match tuning.touches_parameters() {
-            true => module.kernel_parameters(&kernel)?,
+            true => module.kernel_parameters(&kernel, &mut Budget::of_references())?,
             false => Default::default(),
         };
         Ok(Self { tuning, kernel, parameters })

@@ -23,6 +23,13 @@ impl LoopControl {
         [mask].into_iter().chain(items.iter().flat_map(|item| item.operands.clone())).collect()
     }
 
+    /// Whether it can be read again: nothing tells where the operands of an unknown bit end.
+    pub(crate) fn has_unknown_bits_last(&self, target: &Target) -> bool {
+        let bits = || self.items.iter().map(|item| 1 << item.enumerant.trailing_zeros());
+        let highest = bits().max();
+        bits().all(|bit| Some(bit) == highest || operand_count(bit, &[], target).is_some())
+    }
+
     /// Reads an `OpLoopMerge` or `OpLoopControlINTEL`.
     pub(crate) fn parse(control: Instruction<'_>, target: &Target) -> Result<Self, Error> {
         let mut items = Vec::new();

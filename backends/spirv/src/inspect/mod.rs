@@ -10,7 +10,7 @@ use rspirv::spirv::Op;
 pub use knobs::Knobs;
 pub use needs::Need;
 
-use crate::module::{Attached, Attachment, Part, Survey};
+use crate::module::{Attached, Attachment, Budget, Part, Survey};
 use crate::{Error, Module, SpirvVersion, Target};
 
 /// The contents of a module. It displays as tables.
@@ -137,7 +137,7 @@ impl Module<'_> {
             }
             let (list, id) = match (part, kernels.last_mut().filter(|_| kernel.is_some())) {
                 (Part::Argument { type_id, id, inner, .. }, Some(kernel)) => {
-                    let name = names.get(id).or_else(|| names.get(inner?)).map(|it| it.to_string());
+                    let name = names.get([id].into_iter().chain(inner))?;
                     let type_ = self.argument_type(type_id)?;
                     kernel.arguments.push(ArgumentInfo { name, type_, knobs });
                     return Ok(());
@@ -154,7 +154,7 @@ impl Module<'_> {
                 | (Part::Memory { id, .. } | Part::Access { id, .. }, _) => (&mut elsewhere, id),
                 (Part::Kernel | Part::Argument { .. }, _) => return Ok(()),
             };
-            list.push(PartInfo { name: names.get_or_id(id).to_string(), knobs });
+            list.push(PartInfo { name: names.get_or_id(id)?, knobs });
             Ok(())
         })?;
         kernels.iter_mut().for_each(KernelInfo::note_restrict);
@@ -165,7 +165,7 @@ impl Module<'_> {
     /// The properties of one kernel as a whole. To read many kernels, use [`Module::inspect`].
     pub fn kernel_properties(&self, name: &str) -> Result<PropertySet, Error> {
         let kernel = self.kernels_named(&[name])?[0];
-        let [outer, inner] = self.kernel_parameters(&kernel)?;
+        let [outer, inner] = self.kernel_parameters(&kernel, &mut Budget::of_references())?;
         let attached = Attached::new(self, |_| true, true)?;
         let read = |ids: &mut dyn Iterator<Item = u32>| {
             let found: Vec<Attachment> = ids.flat_map(|id| attached.of(id)).collect();

@@ -19,6 +19,10 @@ impl Budget {
         Self { what: "parts and hints, summed over the kernels", limit: 1 << 22, spent: 0 }
     }
 
+    pub(crate) const fn of_names() -> Self {
+        Self { what: "bytes of names, summed over the parts", limit: 1 << 28, spent: 0 }
+    }
+
     #[inline]
     pub(crate) fn spend(&mut self, amount: usize) -> Result<(), Error> {
         self.spent += amount;

@@ -6,7 +6,7 @@ use rspirv::spirv::Op;
 
 use super::instruction::next_notable;
 use super::markers::Markers;
-use super::{ById, Instruction, Module, USM_CLASSES, mask_position, walk};
+use super::{Budget, ById, Instruction, Module, USM_CLASSES, mask_position, walk};
 use crate::Error;
 use crate::encoding::features::Feature;
 
@@ -17,6 +17,8 @@ pub(crate) struct Function {
     span: Range<u32>,
     calls: Range<u32>,
     controls: Range<u32>,
+    /// Whether a control of it says anything.
+    pub(super) has_loop_hints: bool,
     /// If not, its loops are those that have a control.
     pub(super) may_have_unmarked_loop: bool,
 }
@@ -121,13 +123,12 @@ impl Code {
         let at = instruction.at as u32;
         let (calls, controls) = (self.callees.len() as u32, self.controls.len() as u32);
         match instruction.op() {
-            Some(Op::LoopMerge | Op::LoopControlINTEL) if open.is_some() => {
-                instruction.word(mask_position(instruction))?;
+            Some(Op::LoopMerge | Op::LoopControlINTEL) => {
+                let outside = || instruction.fault("a loop control is outside a function");
+                let mask = instruction.word(mask_position(instruction))?;
+                open.as_mut().ok_or_else(outside)?.has_loop_hints |= mask != 0;
                 markers.note_control();
                 self.controls.push(at);
-            }
-            Some(Op::LoopMerge | Op::LoopControlINTEL) => {
-                return Err(instruction.fault("a loop control is outside a function"));
             }
             Some(Op::Function) if open.is_none() => {
                 *open = Some(Function {
@@ -135,6 +136,7 @@ impl Code {
                     span: at..at,
                     calls: calls..calls,
                     controls: controls..controls,
+                    has_loop_hints: false,
                     may_have_unmarked_loop: false,
                 });
             }
@@ -142,11 +144,11 @@ impl Code {
             Some(Op::FunctionEnd) => {
                 let open = open.take().ok_or_else(|| instruction.fault("no function is open"))?;
                 self.functions.push(Function {
-                    id: open.id,
                     span: open.span.start..instruction.end() as u32,
                     calls: open.calls.start..calls,
                     controls: open.controls.start..controls,
                     may_have_unmarked_loop: markers.end_function(),
+                    ..open
                 });
             }
             Some(Op::FunctionCall | Op::EnqueueKernel) => self.callees.push(at),
@@ -226,10 +228,16 @@ impl Module<'_> {
         self.code().map(drop)
     }
 
-    /// The `OpFunctionParameter`s of a function.
-    pub(crate) fn parameters(&self, function: &Function) -> Result<Vec<Parameter>, Error> {
-        let head = walk(self.words(), function.span()).take_while(|next| !next.is(Op::Label));
-        head.filter(|instruction| instruction.is(Op::FunctionParameter))
+    /// The `OpFunctionParameter`s of a function, which many entry points may share.
+    pub(super) fn parameters(
+        &self,
+        function: &Function,
+        budget: &mut Budget,
+    ) -> Result<Vec<Parameter>, Error> {
+        let head = || walk(self.words(), function.span()).take_while(|next| !next.is(Op::Label));
+        budget.spend(head().count())?;
+        head()
+            .filter(|instruction| instruction.is(Op::FunctionParameter))
             .map(|parameter| Ok(Parameter { type_id: parameter.word(1)?, id: parameter.word(2)? }))
             .collect()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::ExecutionModel;
 
-use super::{Instruction, Module, Parameter, Preamble, text};
+use super::{Budget, Instruction, Module, Parameter, Preamble, text};
 use crate::Error;
 
 /// An entry point.
@@ -135,11 +135,14 @@ impl Module<'_> {
     pub(crate) fn kernel_parameters(
         &self,
         kernel: &Kernel<'_>,
+        budget: &mut Budget,
     ) -> Result<[Vec<Parameter>; 2], Error> {
         let code = self.code()?;
-        let outer = self.parameters(&code.functions[code.entry_function(kernel.entry_point)?])?;
+        let outer =
+            self.parameters(&code.functions[code.entry_function(kernel.entry_point)?], budget)?;
         let inner = kernel.inner.and_then(|id| code.find(id));
-        let inner = inner.map(|inner| self.parameters(&code.functions[inner])).transpose()?;
+        let inner =
+            inner.map(|inner| self.parameters(&code.functions[inner], budget)).transpose()?;
         let inner = inner.filter(|inner| inner.len() == outer.len()).unwrap_or_default();
         Ok([outer, inner])
     }

@@ -1,15 +1,17 @@
 //! The names that a compiler left in a module.
 
-use std::sync::Arc;
+use std::cell::RefCell;
 
 use rspirv::spirv::Op;
 
-use super::{ById, Module, Section, text};
+use super::{Budget, ById, Module, Section, text};
 use crate::Error;
 
 pub(crate) struct Names<'m> {
     module: &'m Module<'m>,
     by_id: ById,
+    /// One long name can be asked for by many loops and kernels.
+    budget: RefCell<Budget>,
 }
 
 impl<'m> Names<'m> {
@@ -17,15 +19,22 @@ impl<'m> Names<'m> {
     pub(crate) fn new(module: &'m Module<'m>, wanted: impl Fn(u32) -> bool) -> Result<Self, Error> {
         let names = module.declarations(Section::Debug, Op::Name)?;
         let names = names.filter_map(|name| Some((*name.words.get(1)?, name.at as u32)));
-        Ok(Self { module, by_id: ById::new(names.filter(|&(id, _)| wanted(id)).collect()) })
+        let by_id = ById::new(names.filter(|&(id, _)| wanted(id)).collect());
+        Ok(Self { module, by_id, budget: Budget::of_names().into() })
     }
 
-    pub(crate) fn get(&self, id: u32) -> Option<Arc<str>> {
-        self.by_id.of(id).next().map(|at| text::lossy(self.module.at(at).tail(2)).into())
+    /// The name of the first of `ids` that has one.
+    pub(crate) fn get(&self, ids: impl IntoIterator<Item = u32>) -> Result<Option<String>, Error> {
+        let Some(at) = ids.into_iter().find_map(|id| self.by_id.of(id).next()) else {
+            return Ok(None);
+        };
+        let words = self.module.at(at).tail(2);
+        self.budget.borrow_mut().spend(size_of_val(words))?;
+        Ok(Some(text::lossy(words).into_owned()))
     }
 
     /// The name, or else the id as assembly writes it.
-    pub(crate) fn get_or_id(&self, id: u32) -> Arc<str> {
-        self.get(id).unwrap_or_else(|| format!("%{id}").into())
+    pub(crate) fn get_or_id(&self, id: u32) -> Result<String, Error> {
+        Ok(self.get([id])?.unwrap_or_else(|| format!("%{id}")))
     }
 }

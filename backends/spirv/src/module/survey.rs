@@ -7,7 +7,7 @@ use rspirv::spirv::{Decoration, Op};
 
 use super::{
     Attached, Attachment, Budget, ById, Instruction, Kernel, Loop, Loops, Module, Names, Tour,
-    mask_position, text, walk,
+    text, walk,
 };
 use crate::encoding::features::MEMORY_ATTRIBUTES;
 use crate::{Error, Target};
@@ -67,6 +67,7 @@ pub(crate) struct Survey<'m> {
 struct Progress<'m> {
     loops: Loops,
     budget: Budget,
+    references: Budget,
     attachments: Vec<Attachment<'m>>,
     /// The next number of a loop, a memory and an access.
     numbers: [u32; 3],
@@ -123,8 +124,13 @@ impl<'m> Survey<'m> {
         let kernels = module.kernels()?;
         let globals = self.locate_values(&kernels)?;
         let (count, budget) = (code.functions.len(), Budget::of_parts());
-        let mut progress =
-            Progress { loops: Loops::new(count), budget, attachments: Vec::new(), numbers: [0; 3] };
+        let mut progress = Progress {
+            loops: Loops::new(count),
+            budget,
+            references: Budget::of_references(),
+            attachments: Vec::new(),
+            numbers: [0; 3],
+        };
         let (mut tour, mut is_reached) = (Tour::new(count), vec![false; count]);
         for kernel in &kernels {
             let name = kernel.name();
@@ -150,10 +156,10 @@ impl<'m> Survey<'m> {
         let mut is_found = vec![false; ids.len()];
         let mut claim =
             |id| ids.binary_search(&id).is_ok_and(|at| !std::mem::replace(&mut is_found[at], true));
-        let mut left = ids.len();
+        let (mut left, mut budget) = (ids.len(), Budget::of_references());
         for kernel in kernels.iter().filter(|_| !ids.is_empty()) {
             left -= module
-                .kernel_parameters(kernel)?
+                .kernel_parameters(kernel, &mut budget)?
                 .iter()
                 .flatten()
                 .filter(|it| claim(it.id))
@@ -191,7 +197,7 @@ impl<'m> Survey<'m> {
         if !self.is_full && !self.has_argument_hints {
             return Ok(());
         }
-        let [outer, inner] = self.module.kernel_parameters(kernel)?;
+        let [outer, inner] = self.module.kernel_parameters(kernel, &mut progress.references)?;
         for (parameter, number) in outer.iter().zip(0..) {
             let (id, inner) = (parameter.id, inner.get(number as usize).map(|inner| inner.id));
             let part = Part::Argument { number, type_id: parameter.type_id, id, inner };
@@ -208,9 +214,8 @@ impl<'m> Survey<'m> {
         visit: &mut Visit<'_, 'm>,
     ) -> Result<(), Error> {
         let (module, code) = (self.module, self.module.code()?);
-        let has_mask = |&at: &u32| module.at(at).words[mask_position(module.at(at))] != 0;
         let wants_loops = |&function: &usize| {
-            self.is_full && kernel.is_some() || code.controls_of(function).iter().any(has_mask)
+            self.is_full && kernel.is_some() || code.functions[function].has_loop_hints
         };
         let loops_end = functions.iter().rposition(wants_loops).map_or(0, |last| last + 1);
         progress.numbers = [0; 3];

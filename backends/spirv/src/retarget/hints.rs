@@ -77,7 +77,7 @@ impl Pass<'_> {
                 _ if kernel.is_none() => Site::Module,
                 Part::Kernel => Site::Kernel,
                 Part::Argument { number, .. } => Site::Argument(number),
-                Part::Function { id } => Site::Function(survey.names()?.get_or_id(id)),
+                Part::Function { id } => Site::Function(survey.names()?.get_or_id(id)?.into()),
                 Part::Loop { number, .. } => Site::Loop(number),
                 Part::Memory { number, .. } => Site::Memory(number),
                 Part::Access { number, .. } => Site::Access(number),

@@ -137,6 +137,10 @@ fn input_past_a_limit_is_refused() {
     let shared_loops = chain(2100, 1, 2100, 1 << 20).inspect();
     assert!(matches!(shared_loops, Err(Error::TooLarge { limit: 4_194_304, .. })));
 
+    let name = [vec![(1 << 20) - 7], pack(&"x".repeat(200_000))].concat();
+    let long_names = inserted(&chain(1, 1, 2000, 1 << 20), Op::TypeVoid, Op::Name, &name).inspect();
+    assert!(matches!(long_names, Err(Error::TooLarge { limit: 268_435_456, .. })));
+
     let grouped = rewritten(&fixture("scale_plain"), |all| {
         let at = all.iter().position(|it| it[0] == Op::Decorate as u32).unwrap();
         let decorations = (0..65).map(|value| vec![Op::Decorate as u32, 900, 5917, value]);
@@ -151,6 +155,35 @@ fn input_past_a_limit_is_refused() {
 #[test]
 #[ignore = "takes seconds in a debug build; run scripts/conformance"]
 fn calls_past_their_limit_are_refused() {
-    let shared_calls = chain(6000, 6000, 0, 1 << 20).inspect();
-    assert!(matches!(shared_calls, Err(Error::TooLarge { what, .. }) if what.starts_with("calls")));
+    let shared_head = rewritten(&chain(1, 1, 0, 1 << 20), |all| {
+        let label = all.iter().position(|it| it[0] == Op::Label as u32).unwrap();
+        all.splice(label..label, vec![vec![Op::NoLine as u32]; 6000]);
+        all.splice(1..1, vec![all[1].clone(); 6000]);
+    });
+    for module in [chain(6000, 6000, 0, 1 << 20), shared_head] {
+        assert!(matches!(module.inspect(), Err(Error::TooLarge { limit: 33_554_432, .. })));
+    }
+}
+
+#[test]
+fn no_loop_control_is_written_after_an_unknown_one() {
+    let unknown = rewritten(&fixture("scale_tuned"), |all| {
+        let merge = all.iter_mut().find(|it| it[0] == Op::LoopMerge as u32).unwrap();
+        merge.splice(3.., [0x200, 77]);
+    });
+    let with = |knobs| tune(&unknown, KernelTuning::new(SCALE, set![]).with_loop(0, knobs));
+    let (before, _) = with(set![unroll(2)]).unwrap();
+    assert_eq!(operands_of(&before, Op::LoopMerge), [[43, 45, 0x300, 2, 77]]);
+    assert!(matches!(with(set![max_concurrency(2)]), Err(Error::Unmet { .. })));
+}
+
+#[test]
+fn parameters_of_one_id_are_not_tuned() {
+    let module = rewritten(&fixture("scale_plain"), |all| {
+        let last = all.iter().rposition(|it| it[0] == Op::FunctionParameter as u32).unwrap();
+        all[last][2] = all[last - 1][2];
+    });
+    let tuning = KernelTuning::new(SCALE, set![]).with_argument(2, set![stable]);
+    let message = tune(&module, tuning).unwrap_err().to_string();
+    assert!(message.ends_with("of a parameter is defined twice"), "{message}");
 }

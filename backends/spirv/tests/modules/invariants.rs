@@ -45,7 +45,13 @@ pub(crate) fn check(bytes: &[u8], rng: &mut Rng) -> bool {
     };
     let Some(kernel) = kernel else { return false };
     let target = if rng.bool() { target } else { &Target::Fpga };
-    check_apply(&module, tuning(&kernel, rng), target, inspection.is_some())
+    let is_readable = inspection.is_some();
+    let Some(tuned) = check_apply(&module, tuning(&kernel, rng), target, is_readable) else {
+        return false;
+    };
+    check_apply(&tuned, tuning(&kernel, rng), target, is_readable);
+    check_retarget(&tuned, &targets()[rng.usize(..4)], is_readable);
+    is_readable
 }
 
 /// Lists for the kernel, and for some of its arguments and loops.
@@ -68,28 +74,33 @@ fn check_retarget(module: &Module<'_>, target: &Target, is_readable: bool) {
     };
     assert_is_text(&report);
     let (again, second) = fitted.retarget(target).expect("a retargeted module is refused");
-    assert!(again == fitted, "retargeting for {target} twice changes the module:\n{second}");
+    assert_eq!(difference(&fitted, &again), None, "retargeting twice for {target}:\n{second}");
     assert!(second.strict().is_ok(), "{target} was left with hints that it lacks:\n{second}");
     if is_readable {
         fitted.inspect().expect("a retargeted module cannot be read");
     }
 }
 
-fn check_apply(module: &Module<'_>, tuning: KernelTuning, target: &Target, reads: bool) -> bool {
+fn check_apply(
+    module: &Module<'_>,
+    tuning: KernelTuning,
+    target: &Target,
+    is_readable: bool,
+) -> Option<Module<'static>> {
     let tunings = [tuning];
     let apply = |to: &Module<'_>| to.apply_all(&tunings, target, OnConflict::Override);
-    let Some((tuned, report)) = shown(apply(module)) else { return false };
+    let (tuned, report) = shown(apply(module))?;
     assert_is_text(&report);
     let (again, _) = apply(&tuned).expect("a tuning is refused the second time");
-    assert!(again == tuned, "applying twice for {target} changes the module:\n{report}");
-    if reads {
+    assert_eq!(difference(&tuned, &again), None, "applying twice for {target}:\n{report}");
+    if is_readable {
         let inspection = tuned.inspect().expect("a tuned module cannot be read");
         let kernel = inspection.kernel(&tunings[0].name).expect("the kernel is gone");
         for entry in report.with_outcome(Outcome::Emitted) {
             assert!(holds(kernel, entry), "not read back: {entry}\n{kernel}");
         }
     }
-    reads
+    Some(tuned)
 }
 
 fn holds(kernel: &KernelInfo, entry: &Entry) -> bool {
@@ -105,6 +116,13 @@ fn holds(kernel: &KernelInfo, entry: &Entry) -> bool {
     setting.is::<key::device_has>()
         || setting.is::<key::kernel_args_restrict>() && !has_pointers
         || knobs.properties.find(setting.definition()) == Some(&setting)
+}
+
+/// The offset where two modules part, and the next words of each.
+fn difference(first: &Module<'_>, second: &Module<'_>) -> Option<(usize, [Vec<u32>; 2])> {
+    let at = first.words().iter().zip(second.words()).take_while(|(a, b)| a == b).count();
+    let next = |module: &Module<'_>| module.words()[at..].iter().take(12).copied().collect();
+    (first != second).then(|| (at, [next(first), next(second)]))
 }
 
 fn shown<T>(result: Result<T, Error>) -> Option<T> {
