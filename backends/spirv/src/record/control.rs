@@ -18,7 +18,7 @@ impl Recorder<'_, '_> {
     /// The kernel's body, and around it what a safe launch needs.
     pub(super) fn guarded_body(&mut self) -> Result<(), Error> {
         let purpose = self.writer.purpose;
-        self.fault = purpose.is_guarded().then(|| self.word_variable());
+        self.fault = purpose.is_guarded().then(|| self.zeroed_variable(Type::U32));
         let has_task = self.input(Input::Extent(0)).filter(|_| self.program.space() == Space::Task);
         let has_task = has_task.map(|_| self.builtin(Builtin::IsInside));
         self.when(has_task, |recorder| recorder.block(recorder.program.body()))?;

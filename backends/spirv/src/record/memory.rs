@@ -1,9 +1,9 @@
 //! Variables, arrays and buffers, and the guards on accesses to them.
 
-use kernel_knobs_core::program::{Access, Atomic, Builtin, Check, Length, MemoryId};
+use kernel_knobs_core::program::{Access, Atomic, Builtin, MemoryId};
 use kernel_knobs_core::program::{Storage, Type, Window};
-use kernel_knobs_core::{Error, Fault, Location};
-use rspirv::spirv::{Decoration, MemorySemantics, Op, Scope, StorageClass};
+use kernel_knobs_core::{Error, Fault};
+use rspirv::spirv::{MemorySemantics, Op, Scope, StorageClass};
 
 use super::kernel::Recorder;
 use super::{Input, MIN_BINDING_BYTES};
@@ -18,7 +18,7 @@ pub(super) struct Located {
     pub(super) pointee: u32,
     element: Type,
     /// In a guarded kernel, the number of elements.
-    length: Option<u32>,
+    pub(super) length: Option<u32>,
     /// In a batch, the index at which this task's part starts.
     start: Option<u32>,
 }
@@ -28,7 +28,7 @@ impl Recorder<'_, '_> {
         self.memories[memory.0 as usize].expect("a memory is declared before it is used")
     }
 
-    fn buffer(&mut self, input: Input, element: Type) -> Located {
+    pub(super) fn buffer(&mut self, input: Input, element: Type) -> Located {
         let is_shader = self.writer.purpose.is_shader();
         Located {
             pointer: self.input(input).expect("each buffer is an input"),
@@ -108,7 +108,6 @@ impl Recorder<'_, '_> {
             return self.emit(Op::Store, &[array, zeros]);
         }
         let source = self.global(StorageClass::UniformConstant, kind, Some(zeros));
-        self.writer.decorate(source, Decoration::Constant, &[]);
         let bytes = self.writer.constant(Type::U64, bytes);
         self.emit(Op::CopyMemorySized, &[array, source, bytes]);
     }
@@ -133,10 +132,11 @@ impl Recorder<'_, '_> {
         self.emit_typed(Op::InBoundsPtrAccessChain, kind, operands)
     }
 
-    /// A pointer that is valid whatever the index, and, if that is in doubt, whether it is in bounds.
-    fn address(&mut self, access: &Access) -> Result<(u32, Option<u32>), Error> {
+    /// The index of the element, unless the memory is a variable, and, if that is in doubt, whether
+    /// it is in bounds. The fault is noted here.
+    fn checked_index(&mut self, access: &Access) -> (Option<u32>, Option<u32>) {
         let memory = self.located(access.memory);
-        let Some(given) = access.index else { return Ok((memory.pointer, None)) };
+        let Some(given) = access.index else { return (None, None) };
         let is_known_inside = matches!(
             (self.program.value(given).constant, self.program.memory(access.memory).length()),
             (Some(index), Some(length)) if index < u64::from(length)
@@ -149,12 +149,48 @@ impl Recorder<'_, '_> {
         }
         if let Some(is_inside) = is_inside {
             self.fault_unless(is_inside, Fault::OutOfBoundsOnDevice, access.location);
-            let zero = self.writer.word(0);
-            index = self.compute(Op::Select, Type::U32, &[is_inside, index, zero]);
         }
+        (Some(index), is_inside)
+    }
+
+    /// A pointer to the element at `index`, which is in bounds.
+    fn address(&mut self, access: &Access, index: Option<u32>) -> Result<u32, Error> {
+        let memory = self.located(access.memory);
+        let Some(index) = index else { return Ok(memory.pointer) };
         let pointer = self.element_pointer(memory, index);
         self.decorate(pointer, &access.properties, None)?;
-        Ok((pointer, is_inside))
+        Ok(pointer)
+    }
+
+    /// What `read` gives for a pointer to the element, or 0 if that is out of bounds.
+    fn read_if_inside(
+        &mut self,
+        access: &Access,
+        kind: Type,
+        read: impl FnOnce(&mut Self, u32) -> u32,
+    ) -> Result<u32, Error> {
+        let (index, is_inside) = self.checked_index(access);
+        if is_inside.is_none() {
+            return self.address(access, index).map(|pointer| read(self, pointer));
+        }
+        let result = self.zeroed_variable(kind);
+        self.when(is_inside, |recorder| {
+            let pointer = recorder.address(access, index)?;
+            let value = read(recorder, pointer);
+            recorder.emit(Op::Store, &[result, value]);
+            Ok(())
+        })?;
+        Ok(self.compute(Op::Load, kind, &[result]))
+    }
+
+    /// A pointer for a shader's load that is valid whatever the index, so that it needs no branch.
+    fn clamped_address(&mut self, access: &Access) -> Result<u32, Error> {
+        let (mut index, is_inside) = self.checked_index(access);
+        if let Some((wanted, is_inside)) = index.zip(is_inside) {
+            let zero = self.writer.word(0);
+            index = Some(self.compute(Op::Select, Type::U32, &[is_inside, wanted, zero]));
+        }
+        self.address(access, index)
     }
 
     /// The window of a shader's access and its length, if every binding has room for that window.
@@ -190,25 +226,23 @@ impl Recorder<'_, '_> {
         Ok(pointer)
     }
 
-    /// Whether `start + count <= length`, without overflow.
-    fn fits(&mut self, start: u32, count: u32, length: u32) -> u32 {
-        let count_fits = self.compute(Op::ULessThanEqual, Type::Bool, &[count, length]);
-        let last_start = self.compute(Op::ISub, Type::U32, &[length, count]);
-        let start_fits = self.compute(Op::ULessThanEqual, Type::Bool, &[start, last_start]);
-        self.both(count_fits, start_fits)
-    }
-
     pub(super) fn load(&mut self, access: &Access, kind: Type) -> Result<u32, Error> {
+        if !self.writer.purpose.is_shader() {
+            // On a CPU a branch becomes a masked load, where a clamped index would need a gather.
+            let load = |recorder: &mut Self, pointer| recorder.compute(Op::Load, kind, &[pointer]);
+            return self.read_if_inside(access, kind, load);
+        }
         let pointer = match self.short_window(access) {
             Some((window, count)) => self.window_address(access, window, count)?,
-            None => self.address(access)?.0,
+            None => self.clamped_address(access)?,
         };
         Ok(self.compute(Op::Load, kind, &[pointer]))
     }
 
     pub(super) fn store(&mut self, access: &Access, value: u32) -> Result<(), Error> {
-        let (pointer, is_inside) = self.address(access)?;
+        let (index, is_inside) = self.checked_index(access);
         self.when(is_inside, |recorder| {
+            let pointer = recorder.address(access, index)?;
             recorder.emit(Op::Store, &[pointer, value]);
             Ok(())
         })
@@ -235,89 +269,23 @@ impl Recorder<'_, '_> {
             Some(Atomic::Xor) => Op::AtomicXor,
             Some(Atomic::Swap) => Op::AtomicExchange,
         };
-        let (pointer, is_inside) = self.address(access)?;
-        if is_inside.is_none() {
-            return Ok(self.atomic(op, pointer, operands));
-        }
-        let old = self.word_variable();
-        self.when(is_inside, |recorder| {
-            let value = recorder.atomic(op, pointer, operands);
-            recorder.emit(Op::Store, &[old, value]);
-            Ok(())
-        })?;
-        Ok(self.compute(Op::Load, Type::U32, &[old]))
+        self.read_if_inside(access, Type::U32, |recorder, pointer| {
+            recorder.atomic(op, pointer, operands)
+        })
     }
 
-    fn atomic(&mut self, op: Op, pointer: u32, operands: &[u32]) -> u32 {
+    pub(super) fn atomic(&mut self, op: Op, pointer: u32, operands: &[u32]) -> u32 {
         let [scope, relaxed] =
             [Scope::Device as u32, MemorySemantics::RELAXED.bits()].map(|it| self.writer.word(it));
         let orders = if op == Op::AtomicCompareExchange { &[relaxed; 2][..] } else { &[relaxed] };
         self.compute(op, Type::U32, &[&[pointer, scope], orders, operands].concat())
     }
 
-    /// A `u32` variable that is set to 0 here.
-    pub(super) fn word_variable(&mut self) -> u32 {
-        let (kind, zero) = (self.writer.scalar_type(Type::U32), self.writer.word(0));
+    /// A variable that is set to 0 here.
+    pub(super) fn zeroed_variable(&mut self, kind: Type) -> u32 {
+        let (kind, zero) = (self.writer.scalar_type(kind), self.writer.constant(kind, 0));
         let variable = self.body.variable(self.writer, kind);
         self.emit(Op::Store, &[variable, zero]);
         variable
-    }
-
-    pub(super) fn check(&mut self, check: Check, location: Location) {
-        if !self.writer.purpose.is_guarded() {
-            return;
-        }
-        match check {
-            Check::Divisor(divisor) => {
-                let zero = self.writer.constant(self.program.value(divisor).kind, 0);
-                let operands = [self.value(divisor), zero];
-                let holds = self.compute(Op::INotEqual, Type::Bool, &operands);
-                self.fault_unless(holds, Fault::DivideByZero, location);
-            }
-            Check::Bounds { start, count, length } => {
-                let length = match length {
-                    Length::Value(length) => self.value(length),
-                    Length::Of(memory) => {
-                        self.located(memory).length.expect("the kernel is guarded")
-                    }
-                };
-                let (start, count) = (self.value(start), self.value(count));
-                let holds = self.fits(start, count, length);
-                self.fault_unless(holds, Fault::OutOfBoundsOnDevice, location);
-            }
-        }
-    }
-
-    /// Whether the work-item has had no fault, and the code of its first one.
-    pub(super) fn fault_state(&mut self, variable: u32) -> (u32, u32) {
-        let (code, zero) = (self.compute(Op::Load, Type::U32, &[variable]), self.writer.word(0));
-        (self.compute(Op::IEqual, Type::Bool, &[code, zero]), code)
-    }
-
-    /// Notes a fault without a branch. The work-item goes on, so that it meets its barriers.
-    pub(super) fn fault_unless(&mut self, holds: u32, fault: Fault, location: Location) {
-        let Some(variable) = self.fault else { return };
-        let site = (fault, location);
-        if self.faults.last() != Some(&site) {
-            self.faults.push(site);
-        }
-        let (code, (is_first, earlier)) =
-            (self.writer.word(self.faults.len() as u32), self.fault_state(variable));
-        let first = self.compute(Op::Select, Type::U32, &[is_first, code, earlier]);
-        let now = self.compute(Op::Select, Type::U32, &[holds, earlier, first]);
-        self.emit(Op::Store, &[variable, now]);
-    }
-
-    /// Gives the driver the work-item's fault, unless another has given one.
-    pub(super) fn publish_fault(&mut self, variable: u32) -> Result<(), Error> {
-        let (is_fine, code) = self.fault_state(variable);
-        let has_fault = self.compute(Op::LogicalNot, Type::Bool, &[is_fine]);
-        self.when(Some(has_fault), |recorder| {
-            let (buffer, zero) =
-                (recorder.buffer(Input::Fault, Type::U32), recorder.writer.word(0));
-            let pointer = recorder.element_pointer(buffer, zero);
-            recorder.atomic(Op::AtomicCompareExchange, pointer, &[code, zero]);
-            Ok(())
-        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod fault;
 mod function;
 mod glsl;
 mod interface;
@@ -95,8 +96,8 @@ pub struct EntryPoint {
 pub enum Input {
     /// The scalar that is passed for this parameter. A `bool` is one byte.
     Scalar(usize),
-    /// The buffer that is passed for this parameter. A guarded load that fails reads element 0, so
-    /// the driver binds at least 8 bytes, even for an empty buffer.
+    /// The buffer that is passed for this parameter. A shader's load that fails reads from its
+    /// start, so a Vulkan driver binds at least [`MIN_BINDING_BYTES`], even for an empty buffer.
     Buffer(usize),
     /// A `u32`: how many elements of this parameter's buffer the kernel, or one task, may reach.
     Length(usize),

@@ -76,7 +76,7 @@ impl Recorder<'_, '_> {
     /// A loop of `trips` iterations that stays a loop. It gives the counter's value after it.
     fn count_to(&mut self, trips: u32, body: impl FnOnce(&mut Self, u32)) -> u32 {
         self.has_loops = true;
-        let (counter, one) = (self.word_variable(), self.writer.word(1));
+        let (counter, one) = (self.zeroed_variable(Type::U32), self.writer.word(1));
         let [header, start, latch, merge] = [(); 4].map(|()| self.writer.id());
         self.jump(header, header);
         let count = self.compute(Op::Load, Type::U32, &[counter]);
