@@ -1,5 +1,7 @@
 use kernel_knobs::prelude::*;
 
+fn idle() {}
+
 fn main() {
-    Device::host().run(&Kernel::new(|| {}, ()), ()).unwrap();
+    Device::host().run(&Kernel::new(idle, ()), ()).unwrap();
 }
