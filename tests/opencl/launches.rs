@@ -167,6 +167,10 @@ fn a_design_has_no_more_tasks_than_the_emulator_can_run() {
         design.run(&open(EMULATOR))
     }
     let default = || {
+        // In this order, Intel's CPU runtime would take the emulator's threads away.
+        for driver in [EMULATOR, INTEL_CPU] {
+            open(driver).run(&Kernel::new(body!(increment), ()), (0, &mut [0])).unwrap();
+        }
         run::<30>().unwrap();
         assert_fails(run::<31>(), "has 32 tasks");
     };

@@ -17,6 +17,7 @@ const VERSION: &str = "MOCK_102F";
 const EXTENSIONS: &str = "MOCK_1030";
 const ADDRESS_BITS: &str = "MOCK_100D";
 const PIPE_SUPPORT: &str = "MOCK_1071";
+const CAPABILITIES: &str = "MOCK_12BB";
 const FAIL: &str = "MOCK_FAIL";
 
 static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -77,7 +78,7 @@ fn what_cannot_be_asked_is_derived() {
         (&[(VERSION, "OpenCL 2.1 x")], &[Int64, GenericPointer, Pipes]),
         (&[(VERSION, "OpenCL 2.2 x")], &[Int64, GenericPointer, Pipes, PipeStorage]),
         (&[(PIPE_SUPPORT, "1")], &[Int64, Pipes]),
-        (&[(VERSION, "OpenCL 3.1 x")], &[Int64, BitInstructions]),
+        (&[(EXTENSIONS, "cl_khr_extended_bit_ops")], &[Int64, BitInstructions]),
     ];
     for (settings, expected) in cases {
         with_mock(settings, || {
@@ -89,6 +90,15 @@ fn what_cannot_be_asked_is_derived() {
             }
         });
     }
+}
+
+#[test]
+fn opencl_3_1_is_asked_without_the_extension_and_unknown_numbers_are_kept() {
+    with_mock(&[(VERSION, "OpenCL 3.1 x"), (CAPABILITIES, "4000000000")], || {
+        let device = select("mock");
+        assert_eq!(device.profile().supports_capability(4_000_000_000), Support::Yes);
+        assert_eq!(device.profile().supports_extension("SPV_KHR_linkonce_odr"), Support::No);
+    });
 }
 
 #[test]

@@ -10,7 +10,7 @@ use kernel_knobs_spirv::{Profile, Target};
 use crate::api::{DeviceId, device_ids};
 use crate::limits::Limits;
 use crate::session::Session;
-use crate::{lock, profile};
+use crate::{lock, profile, quirks};
 
 /// What a device is, by its own account.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,10 +121,17 @@ impl Device {
 
     pub(crate) fn session(&self) -> Result<Arc<Session>, Error> {
         let mut session = lock(&self.0.session);
-        match &*session {
-            Some(open) => Ok(open.clone()),
-            None => Ok(session.insert(Session::open(self.0.id)?.into()).clone()),
+        if let Some(open) = &*session {
+            return Ok(open.clone());
         }
+        for other in devices()? {
+            if other.kind() == Kind::Cpu && quirks::starts_before(other.platform(), self.platform())
+            {
+                // One that cannot start is no obstacle.
+                let _ = other.session();
+            }
+        }
+        Ok(session.insert(Session::open(self.0.id)?.into()).clone())
     }
 }
 

@@ -11,6 +11,14 @@ pub(crate) fn is_fpga_emulator(platform: &str) -> bool {
     platform.contains("FPGA Emulation Platform")
 }
 
+/// Whether the driver of `other` must start before that of `platform`.
+///
+/// The emulator shares its pool of threads with Intel's CPU runtime. If that starts later, it cuts
+/// the pool to one thread for each core, and designs hang from then on.
+pub(crate) fn starts_before(other: &str, platform: &str) -> bool {
+    other == "Intel(R) OpenCL" && is_fpga_emulator(platform)
+}
+
 /// What is wrong, unless this many tasks can run at once. The emulator gives each a thread, and a
 /// design hangs if they run out. It counts the caller's thread, which only waits.
 pub(crate) fn check_tasks(platform: &str, tasks: usize) -> Result<(), String> {

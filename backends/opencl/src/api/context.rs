@@ -9,9 +9,6 @@ use kernel_knobs_core::Error;
 
 use super::{DeviceId, Owned, failed};
 
-/// OpenCL has no empty buffer, and a guarded load that fails reads the first element.
-const FEWEST_BYTES: usize = 8;
-
 pub(crate) struct Context {
     pub(super) handle: Owned,
     pub(super) id: DeviceId,
@@ -33,8 +30,8 @@ impl Context {
 
     /// A buffer that starts with a copy of `bytes`.
     pub(crate) fn buffer(&self, bytes: &[u8]) -> Result<Memory, Error> {
-        let padded: [u8; FEWEST_BYTES] = std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0));
-        let bytes = if bytes.len() < FEWEST_BYTES { &padded } else { bytes };
+        // OpenCL has no empty buffer.
+        let bytes = if bytes.is_empty() { &[0] } else { bytes };
         let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
         // SAFETY: with these flags the driver only reads `bytes`, and only during the call.
         let handle = unsafe {

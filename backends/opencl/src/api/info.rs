@@ -1,5 +1,6 @@
 //! Finds devices and asks them questions.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 
 use bytemuck::Pod;
@@ -59,7 +60,19 @@ impl DeviceId {
         Ok(bytemuck::pod_collect_to_vec(&self.ask(query)?))
     }
 
-    /// The instruction sets and the extensions, from a device that has `cl_khr_spirv_queries`.
+    /// The version of OpenCL, from `OpenCL <major>.<minor> <the vendor's words>`.
+    pub(crate) fn version(self) -> Result<(u32, u32), Error> {
+        let text = self.text(CL_DEVICE_VERSION)?;
+        let parts = text.split_whitespace().nth(1).and_then(|version| version.split_once('.'));
+        let numbers = parts.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+        Ok(numbers.unwrap_or((1, 0)))
+    }
+
+    pub(crate) fn extensions(self) -> Result<BTreeSet<String>, Error> {
+        Ok(self.text(CL_DEVICE_EXTENSIONS)?.split_whitespace().map(Into::into).collect())
+    }
+
+    /// SPIR-V's instruction sets and extensions, from a device that can be asked for them.
     pub(crate) fn spirv_names(self) -> Result<[Vec<String>; 2], Error> {
         let copy = |address| {
             let name = std::ptr::with_exposed_provenance::<c_char>(address);

@@ -42,8 +42,12 @@ impl Context {
     ///
     /// `words` are a module that the driver's compiler can read: it does not check its input.
     pub(crate) unsafe fn build(&self, words: &[u32]) -> Result<Program, Error> {
-        let raw =
-            self.create(bytemuck::cast_slice(words)).map_err(failed("clCreateProgramWithIL"))?;
+        let module = bytemuck::cast_slice(words);
+        let raw = match self.id.version()? {
+            version if version >= (2, 1) => create_program_with_il(self.handle.get(), module),
+            _ => self.create_through_extension(module),
+        };
+        let raw = raw.map_err(failed("clCreateProgramWithIL"))?;
         // SAFETY: it is a new program.
         let handle = unsafe { Owned::new(raw, cl3::program::release_program) };
         let device = self.id.device.0;
@@ -56,8 +60,8 @@ impl Context {
         Ok(Program { handle, id: self.id })
     }
 
-    /// Before OpenCL 2.1 only `cl_khr_il_program` takes SPIR-V, and the loader does not export it.
-    fn create(&self, module: &[u8]) -> Result<cl_program, i32> {
+    /// An older device that lists SPIR-V has `cl_khr_il_program`, which the loader does not export.
+    fn create_through_extension(&self, module: &[u8]) -> Result<cl_program, i32> {
         let (context, name) = (self.handle.get(), c"clCreateProgramWithILKHR");
         let address = cl3::load_library().as_ref().ok().and_then(|library| {
             library.clGetExtensionFunctionAddressForPlatform(self.id.platform.0, name.as_ptr())
@@ -66,7 +70,7 @@ impl Context {
         let function = unsafe {
             mem::transmute::<*mut c_void, clCreateProgramWithILKHR_t>(address.unwrap_or_default())
         };
-        let Some(function) = function else { return create_program_with_il(context, module) };
+        let function = function.ok_or(CL_INVALID_OPERATION)?;
         let mut status = CL_INVALID_VALUE;
         // SAFETY: the driver copies `module`, and writes only `status`.
         let raw = unsafe { function(context, module.as_ptr().cast(), module.len(), &mut status) };

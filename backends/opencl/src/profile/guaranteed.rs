@@ -39,19 +39,10 @@ const EXTENSIONS: &[(&str, Option<&str>, &[Capability])] = &[
     ),
 ];
 
-/// The extensions whose SPIR-V is part of OpenCL 3.1.
-const CORE_IN_3_1: &[&str] = &[
-    "cl_khr_extended_bit_ops",
-    "cl_khr_integer_dot_product",
-    "cl_khr_subgroup_rotate",
-    "cl_khr_subgroup_shuffle",
-    "cl_khr_subgroup_shuffle_relative",
-];
-
 /// Adds the guarantees to the profile of a device that takes SPIR-V.
-pub(super) fn add(mut profile: Profile, id: DeviceId, listed: &[&str]) -> Result<Profile, Error> {
-    let version = opencl_version(&id.text(CL_DEVICE_VERSION)?);
-    let has = |name| listed.contains(&name) || version >= (3, 1) && CORE_IN_3_1.contains(&name);
+pub(super) fn add(mut profile: Profile, id: DeviceId) -> Result<Profile, Error> {
+    let (version, extensions) = (id.version()?, id.extensions()?);
+    let has = |name: &str| extensions.contains(name);
     let is_set = |query| id.number(query).map(|number| number != 0);
     // What OpenCL 2 required became optional in 3.0, with a query for each part.
     let optional = |query| if version.0 >= 3 { is_set(query) } else { Ok(version.0 == 2) };
@@ -82,10 +73,4 @@ pub(super) fn add(mut profile: Profile, id: DeviceId, listed: &[&str]) -> Result
     Ok(profile
         .with_capabilities(capabilities.map(|&capability| capability as u32))
         .with_instruction_sets(["OpenCL.std"].into_iter().chain(debug_info)))
-}
-
-/// From `OpenCL <major>.<minor> <the vendor's words>`.
-fn opencl_version(text: &str) -> (u32, u32) {
-    let numbers = text.split_whitespace().nth(1).and_then(|version| version.split_once('.'));
-    numbers.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok())).unwrap_or((1, 0))
 }
