@@ -34,9 +34,11 @@ impl Context {
         let (instance, handle) = (answers.instance, answers.handle);
         // SAFETY: `handle` comes from `instance`.
         let families = unsafe { instance.get_physical_device_queue_family_properties(handle) };
-        let family = (families.iter())
-            .position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
-            .ok_or_else(|| lacks("a queue for compute shaders"))? as u32;
+        // A queue that cannot draw is not shared with the desktop, and starts kernels sooner.
+        let (family, _) = ((0..).zip(families))
+            .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+            .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+            .ok_or_else(|| lacks("a queue for compute shaders"))?;
 
         // These are all that the recorder can ask for. It guards accesses itself, so the slower
         // `robustBufferAccess` stays off.

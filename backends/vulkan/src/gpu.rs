@@ -14,6 +14,7 @@ use crate::context::Context;
 use crate::memory::{Memory, foreign};
 use crate::pipeline::Pipeline;
 use crate::queue::Queue;
+use crate::spill::tables;
 use crate::{PhysicalDevice, lock};
 
 /// An open Vulkan device. Threads may share it; their launches take turns.
@@ -51,10 +52,12 @@ impl Gpu {
             return Ok(pipeline.clone());
         }
         // Compiling is slow, so it holds no lock.
-        self.context.limits.check_kernel(kernel, group_size)?;
         let recording = record(kernel, &self.target, purpose)?;
+        let (program, inputs) = (kernel.program(), &recording.entry_points[0].inputs);
+        self.context.limits.check_kernel(program, inputs, group_size)?;
+        let tables = tables(&self.context, &self.queue, program, inputs)?;
         // SAFETY: it has just been checked and recorded for this device.
-        let pipeline = unsafe { Pipeline::new(&self.context, recording, group_size) }?;
+        let pipeline = unsafe { Pipeline::new(&self.context, recording, tables, group_size) }?;
         Ok(lock(&self.pipelines).entry(key).or_insert(Arc::new(pipeline)).clone())
     }
 

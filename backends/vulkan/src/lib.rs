@@ -16,6 +16,9 @@ mod physical;
 mod pipeline;
 mod profile;
 mod queue;
+mod spill;
+#[cfg(test)]
+mod tests;
 
 pub use gpu::Gpu;
 pub use physical::{PhysicalDevice, devices};

@@ -2,24 +2,22 @@
 
 use ash::vk;
 use kernel_knobs_core::Error;
-use kernel_knobs_core::launch::{Extent, Launch, Prepared};
-use kernel_knobs_core::program::{Passing, Storage};
+use kernel_knobs_core::launch::{Extent, Launch};
+use kernel_knobs_core::program::{Program, Storage};
+use kernel_knobs_spirv::record::Input;
 
 use crate::physical::{Answers, Source};
 
 /// The most that `vkCmdUpdateBuffer` writes.
 pub(crate) const MAX_SCALAR_BYTES: usize = 1 << 16;
 
-/// Vulkan has no query for the private memory of a work-item, and drivers crash when it runs out.
-const MAX_PRIVATE_BYTES: u64 = 1 << 16;
-
 pub(crate) struct Limits {
     device: vk::PhysicalDeviceLimits,
     buffer_bytes: u64,
+    sub_group_size: u32,
 }
 
 /// Work-groups that one command starts.
-#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Dispatch {
     pub(crate) first: [u32; 3],
     pub(crate) count: [u32; 3],
@@ -31,7 +29,10 @@ impl Limits {
         let more: vk::PhysicalDeviceMaintenance3Properties<'_> =
             answers.properties(Source::Core(1));
         let range = device.max_storage_buffer_range.into();
-        Self { device, buffer_bytes: more.max_memory_allocation_size.min(range) }
+        let buffer_bytes = more.max_memory_allocation_size.min(range);
+        let sub_groups: vk::PhysicalDeviceSubgroupProperties<'_> =
+            answers.properties(Source::Core(1));
+        Self { device, buffer_bytes, sub_group_size: sub_groups.subgroup_size }
     }
 
     pub(crate) fn check_buffer(&self, bytes: usize) -> Result<(), Error> {
@@ -43,20 +44,21 @@ impl Limits {
         }
     }
 
-    /// Fails if `kernel`, in work-groups of `group`, needs more of something than there is.
-    pub(crate) fn check_kernel(&self, kernel: &Prepared, group: [u32; 3]) -> Result<(), Error> {
-        let (program, device) = (kernel.program(), &self.device);
-        let (mut local, mut private) = (0, 0);
-        for memory in program.memories() {
-            let bytes = u64::from(memory.length().unwrap_or(0)) * u64::from(memory.element.bytes());
-            match memory.storage {
-                Storage::Local(_) => local += bytes.next_multiple_of(8),
-                Storage::Private(_) | Storage::Table(_) => private += bytes,
-                Storage::Buffer(_) | Storage::Variable => {}
-            }
-        }
-        let parameters = program.parameters().iter();
-        let buffers = parameters.filter(|it| it.passing != Passing::Value).count() as u64;
+    /// Fails if `program`, with these inputs and work-groups, needs more of something than there is.
+    pub(crate) fn check_kernel(
+        &self,
+        program: &Program,
+        inputs: &[Input],
+        group: [u32; 3],
+    ) -> Result<(), Error> {
+        let device = &self.device;
+        let local = program.memories().iter().map(|memory| match memory.storage {
+            Storage::Local(length) => u64::from(length) * u64::from(memory.element.bytes()),
+            _ => 0,
+        });
+        // A driver may align each array.
+        let local = local.map(|bytes| bytes.next_multiple_of(8)).sum();
+        let buffers = inputs.iter().filter(|input| input.is_buffer()).count() as u64;
         let bindings = (device.max_per_stage_descriptor_storage_buffers)
             .min(device.max_descriptor_set_storage_buffers)
             .min(device.max_per_stage_resources);
@@ -68,11 +70,10 @@ impl Limits {
             ("items along y in a work-group", group[1].into(), y),
             ("items along z in a work-group", group[2].into(), z),
             ("bytes of local arrays", local, device.max_compute_shared_memory_size.into()),
-            ("bytes of private arrays and tables", private, MAX_PRIVATE_BYTES),
             // One binding is for the fault word.
-            ("buffers", buffers, u64::from(bindings) - 1),
+            ("buffers, large arrays and large tables", buffers - 1, u64::from(bindings) - 1),
             // None takes more than two words.
-            ("arguments", program.parameters().len() as u64, MAX_SCALAR_BYTES as u64 / 8),
+            ("scalars and lengths", inputs.len() as u64 - buffers, MAX_SCALAR_BYTES as u64 / 8),
         ];
         match needs.into_iter().find(|(_, needed, most)| needed > most) {
             None => Ok(()),
@@ -91,16 +92,21 @@ impl Limits {
         let items = if allowed >= 256 { 256 } else { 128 };
         launch.kernel().group_size().unwrap_or(match launch.extent() {
             Extent::Once => [1; 3],
-            // Tasks are long and few, so small groups spread them over more of the device.
-            Extent::Batch(_) => [64, 1, 1],
+            // Small groups spread few tasks over the device, and keep many from crowding its caches.
+            Extent::Batch(_) => [self.sub_group_size.clamp(32, 128), 1, 1],
             Extent::Items([x, y, z]) if x >= items || [y, z] == [1, 1] => [items, 1, 1],
             Extent::Items(_) => [16, items / 16, 1],
         })
     }
 
-    /// Covers `groups` with dispatches that the device allows.
-    pub(crate) fn dispatches(&self, groups: [u32; 3]) -> impl Iterator<Item = Dispatch> {
-        let most = self.device.max_compute_work_group_count;
+    /// Covers `groups` with dispatches that the device allows, and that are no larger than `wanted`.
+    pub(crate) fn dispatches(
+        &self,
+        groups: [u32; 3],
+        wanted: [u32; 3],
+    ) -> impl Iterator<Item = Dispatch> {
+        let most =
+            [0, 1, 2].map(|axis| self.device.max_compute_work_group_count[axis].min(wanted[axis]));
         let starts = move |axis: usize| (0..groups[axis]).step_by(most[axis] as usize);
         let plane = move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]));
         starts(2).flat_map(plane).map(move |first| Dispatch {

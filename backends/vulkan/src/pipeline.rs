@@ -12,7 +12,9 @@ use crate::buffer::Buffer;
 use crate::context::Context;
 use crate::error::Action;
 use crate::limits::Dispatch;
-use crate::queue::Queue;
+use crate::memory::Memory;
+use crate::queue::{Queue, barrier};
+use crate::spill::Arrays;
 
 const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
@@ -21,6 +23,7 @@ const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
 pub(crate) struct Pipeline {
     context: Arc<Context>,
     entry_point: EntryPoint,
+    tables: Vec<Memory>,
     group_size: [u32; 3],
     pub(crate) report: Report,
     set_layout: vk::DescriptorSetLayout,
@@ -35,15 +38,17 @@ impl Pipeline {
     /// # Safety
     ///
     /// `recording` is one kernel, recorded for this device in work-groups of `group_size`, and is
-    /// within the device's limits.
+    /// within the device's limits. `tables` are the kernel's.
     pub(crate) unsafe fn new(
         context: &Arc<Context>,
         Recording { module, report, mut entry_points }: Recording,
+        tables: Vec<Memory>,
         group_size: [u32; 3],
     ) -> Result<Self, Error> {
         let mut pipeline = Self {
             context: context.clone(),
             entry_point: entry_points.swap_remove(0),
+            tables,
             group_size,
             report,
             set_layout: vk::DescriptorSetLayout::null(),
@@ -61,8 +66,7 @@ impl Pipeline {
 
     unsafe fn make_layout(&mut self) -> Result<(), vk::Result> {
         let inputs = self.entry_point.inputs.iter();
-        let count =
-            inputs.filter(|it| matches!(it, Input::Buffer(_) | Input::Fault)).count() as u32;
+        let count = inputs.filter(|input| input.is_buffer()).count() as u32;
         let binding = vk::DescriptorSetLayoutBinding::default()
             .descriptor_type(STORAGE)
             .descriptor_count(1)
@@ -120,10 +124,25 @@ impl Pipeline {
         launch: &Launch<'_>,
         buffers: &[&Buffer],
     ) -> Result<(), Error> {
+        let (size, program, inputs) =
+            (launch.size(), launch.kernel().program(), &self.entry_point.inputs);
+        let groups = [0, 1, 2].map(|axis| size[axis].div_ceil(self.group_size[axis]));
+        let items = self.group_size.iter().product();
+        let arrays = Arrays::new(&self.context, program, inputs, items, groups[0])?;
+
+        let (mut arguments, mut tables) = (buffers.iter().copied(), self.tables.iter());
+        let mut spilled = arrays.iter().flat_map(|arrays| &arrays.buffers);
+        let bound = inputs.iter().filter_map(|input| match input {
+            Input::Buffer(_) => arguments.next(),
+            Input::Table(_) => tables.next().map(|table| &table.buffer),
+            Input::Array(_) => spilled.next(),
+            Input::Fault => Some(&queue.status),
+            _ => None,
+        });
         let whole = |buffer: &Buffer| {
             [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE)]
         };
-        let infos = Vec::from_iter(buffers.iter().copied().chain([&queue.status]).map(whole));
+        let infos = Vec::from_iter(bound.map(whole));
         let write = vk::WriteDescriptorSet::default().dst_set(self.set).descriptor_type(STORAGE);
         let writes =
             (0..).zip(&infos).map(|(number, info)| write.dst_binding(number).buffer_info(info));
@@ -132,8 +151,7 @@ impl Pipeline {
 
         let scalars = self.scalars(launch);
         let (constants, others) = scalars.split_at(PUSH_CONSTANT_BYTES);
-        let size = launch.size();
-        let groups = [0, 1, 2].map(|axis| size[axis].div_ceil(self.group_size[axis]));
+        let most = arrays.as_ref().map_or([u32::MAX; 3], |arrays| [arrays.groups, 1, 1]);
         let (compute, layout) = (vk::PipelineBindPoint::COMPUTE, self.layout);
         // SAFETY: each dispatch is within the limits, and the shader guards each access by the
         // lengths among the scalars. The number of arguments is limited, so that these fit.
@@ -142,10 +160,15 @@ impl Pipeline {
                 device.cmd_bind_pipeline(commands, compute, self.handle);
                 device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[self.set], &[]);
                 device.cmd_push_constants(commands, layout, STAGE, 0, constants);
-                for Dispatch { first, count: [x, y, z] } in self.context.limits.dispatches(groups) {
+                for Dispatch { first, count: [x, y, z] } in
+                    self.context.limits.dispatches(groups, most)
+                {
                     let first = first.map(u32::to_ne_bytes);
                     device.cmd_push_constants(commands, layout, STAGE, 0, first.as_flattened());
                     device.cmd_dispatch(commands, x, y, z);
+                    if arrays.is_some() {
+                        barrier(device, commands);
+                    }
                 }
             })
         }?;

@@ -1,6 +1,7 @@
 //! The one queue of a device: it runs commands to their end, and moves bytes to and from the host.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use kernel_knobs_core::Error;
@@ -13,6 +14,9 @@ use crate::limits::MAX_SCALAR_BYTES;
 /// Transfers pass through the staging buffer in pieces of this size.
 const STAGING_BYTES: usize = 4 << 20;
 
+/// Waking from the driver's sleep takes tens of microseconds, which shorter work would feel.
+const POLLING: Duration = Duration::from_millis(2);
+
 /// No kernel leaves this in its fault word.
 const NOT_WRITTEN: u32 = u32::MAX - 1;
 
@@ -22,6 +26,7 @@ pub(crate) struct Queue {
     handle: vk::Queue,
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
+    fence: vk::Fence,
     staging: Buffer,
     /// The fault word of the running kernel, and its scalars that are no push constants.
     pub(crate) status: Buffer,
@@ -40,12 +45,16 @@ impl Queue {
             let pool = device.create_command_pool(&info, None).to("make a command pool")?;
             (device.get_device_queue(context.family, 0), pool)
         };
-        let (context, commands) = (context.clone(), vk::CommandBuffer::null());
-        let mut queue = Self { context, handle, pool, commands, staging, status, is_lost: false };
+        let (context, commands, fence) = (context.clone(), Default::default(), vk::Fence::null());
+        let mut queue =
+            Self { context, handle, pool, commands, fence, staging, status, is_lost: false };
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
         // SAFETY: no other thread has the pool.
         queue.commands = unsafe { device.allocate_command_buffers(&info.command_buffer_count(1)) }
             .to("make a command buffer")?[0];
+        // SAFETY: the default is a plain fence.
+        queue.fence =
+            unsafe { device.create_fence(&Default::default(), None) }.to("make a fence")?;
         Ok(queue)
     }
 
@@ -160,20 +169,36 @@ impl Queue {
             device.end_command_buffer(commands)?;
             let list = [commands];
             let batch = vk::SubmitInfo::default().command_buffers(&list);
-            device.queue_submit(self.handle, &[batch], vk::Fence::null())?;
-            loop {
-                match device.queue_wait_idle(self.handle) {
-                    // The work goes on, so returning would let its buffers be freed under it.
-                    Err(
-                        vk::Result::ERROR_OUT_OF_HOST_MEMORY
-                        | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY,
-                    ) => std::thread::yield_now(),
-                    ended => break ended,
-                }
-            }
+            device.reset_fences(&[self.fence])?;
+            device.queue_submit(self.handle, &[batch], self.fence)?;
+            self.wait()
         });
         self.is_lost |= result == Err(vk::Result::ERROR_DEVICE_LOST);
         result.to(action)
+    }
+
+    /// Returns when the submission has ended or the device is lost.
+    fn wait(&self) -> Result<(), vk::Result> {
+        use vk::Result as Code;
+        let (device, start) = (&self.context.device, Instant::now());
+        loop {
+            // SAFETY: only the thread that is submitting has the queue and the fence.
+            let has_ended = unsafe {
+                if start.elapsed() < POLLING {
+                    device.get_fence_status(self.fence)
+                } else {
+                    device.queue_wait_idle(self.handle).map(|()| true)
+                }
+            };
+            match has_ended {
+                // The work goes on, so returning would let its buffers be freed under it.
+                Ok(false)
+                | Err(Code::ERROR_OUT_OF_HOST_MEMORY | Code::ERROR_OUT_OF_DEVICE_MEMORY) => {
+                    std::thread::yield_now();
+                }
+                ended => return ended.map(drop),
+            }
+        }
     }
 }
 
@@ -182,7 +207,7 @@ impl Queue {
 /// # Safety
 ///
 /// `commands` is being recorded.
-unsafe fn barrier(device: &ash::Device, commands: vk::CommandBuffer) {
+pub(crate) unsafe fn barrier(device: &ash::Device, commands: vk::CommandBuffer) {
     use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
     let (stages, writes) =
         (Stage::COMPUTE_SHADER | Stage::TRANSFER, Access::SHADER_WRITE | Access::TRANSFER_WRITE);
@@ -197,6 +222,9 @@ unsafe fn barrier(device: &ash::Device, commands: vk::CommandBuffer) {
 impl Drop for Queue {
     fn drop(&mut self) {
         // SAFETY: the last submission has ended.
-        unsafe { self.context.device.destroy_command_pool(self.pool, None) };
+        unsafe {
+            self.context.device.destroy_fence(self.fence, None);
+            self.context.device.destroy_command_pool(self.pool, None);
+        }
     }
 }

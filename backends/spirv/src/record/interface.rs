@@ -6,6 +6,7 @@ use rspirv::spirv::{BuiltIn, Decoration, FunctionParameterAttribute, Op, Storage
 
 use super::Input;
 use super::kernel::Recorder;
+use super::spill::spilled;
 use crate::encoding::Item;
 
 /// The vectors of the built-in variables that have been loaded.
@@ -35,6 +36,7 @@ impl Recorder<'_, '_> {
                     inputs.extend(purpose.is_batch().then_some(Input::Stride(index)));
                 }
             }
+            inputs.extend(spilled(self.program).filter(|_| purpose.is_shader()));
             let has_items = self.program.space() != Space::Task || purpose.is_shader();
             let dimensions = if has_items { 3 } else { purpose.is_batch().into() };
             inputs.extend((0..dimensions).map(Input::Extent).chain([Input::Fault]));
@@ -51,6 +53,7 @@ impl Recorder<'_, '_> {
                     other => other,
                 }
             }
+            Input::Table(id) | Input::Array(id) => self.program.memory(id).element,
             _ => Type::U32,
         }
     }
@@ -77,7 +80,7 @@ impl Recorder<'_, '_> {
 
     fn declare_parameter(&mut self, input: Input) -> u32 {
         let mut kind = self.writer.scalar_type(self.type_of(input));
-        if matches!(input, Input::Buffer(_) | Input::Fault) {
+        if input.is_buffer() {
             kind = self.writer.pointer_type(StorageClass::CrossWorkgroup, kind);
         }
         self.body.parameter(self.writer, kind)
@@ -158,7 +161,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    fn component(&mut self, builtin: BuiltIn, dimension: u32) -> u32 {
+    pub(super) fn component(&mut self, builtin: BuiltIn, dimension: u32) -> u32 {
         let element = if self.writer.purpose.is_shader() { Type::U32 } else { Type::U64 };
         let loaded = self.position.0.iter().find(|(known, _)| *known == builtin).map(|(_, id)| *id);
         let vector = loaded.unwrap_or_else(|| {

@@ -34,6 +34,8 @@ pub(super) struct Recorder<'a, 'target> {
     pub(super) position: Position,
     /// The size of a shader's work-groups.
     pub(super) group_size: [u32; 3],
+    /// Which part of each [`Input::Array`] is the work-item's.
+    pub(super) slot: Option<u32>,
     pub(super) interface: Interface,
     /// In a guarded kernel, the variable that holds the code of the work-item's first fault.
     pub(super) fault: Option<u32>,
@@ -70,6 +72,7 @@ impl<'a, 'target> Recorder<'a, 'target> {
             inputs: Vec::new(),
             position: Position::default(),
             group_size: [1; 3],
+            slot: None,
             interface: Interface { head, inputs: Vec::new(), other_globals: Vec::new() },
             fault: None,
             faults: Vec::new(),
@@ -78,6 +81,7 @@ impl<'a, 'target> Recorder<'a, 'target> {
         };
         let pointer_decorations = recorder.tune_entry_point(function, kernel)?;
         recorder.declare_inputs(&pointer_decorations)?;
+        recorder.slot = recorder.find_slot();
         recorder.guarded_body()?;
 
         let Self { writer, body, inputs, mut interface, faults, .. } = recorder;

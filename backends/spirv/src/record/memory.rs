@@ -1,7 +1,7 @@
 //! Variables, arrays and buffers, and the guards on accesses to them.
 
 use kernel_knobs_core::program::{Access, Atomic, Builtin, MemoryId};
-use kernel_knobs_core::program::{Storage, Type, Window};
+use kernel_knobs_core::program::{Passing, Storage, Type, Window};
 use kernel_knobs_core::{Error, Fault};
 use rspirv::spirv::{MemorySemantics, Op, Scope, StorageClass};
 
@@ -16,11 +16,11 @@ pub(super) struct Located {
     pub(super) class: StorageClass,
     /// The type that `pointer` points to. That of a shader's buffer is never asked for.
     pub(super) pointee: u32,
-    element: Type,
+    pub(super) element: Type,
     /// In a guarded kernel, the number of elements.
     pub(super) length: Option<u32>,
-    /// In a batch, the index at which this task's part starts.
-    start: Option<u32>,
+    /// The index at which the part of this task or work-item starts, if it has only a part.
+    pub(super) start: Option<u32>,
 }
 
 impl Recorder<'_, '_> {
@@ -55,7 +55,8 @@ impl Recorder<'_, '_> {
             Located { length, start, ..self.buffer(Input::Buffer(index as usize), memory.element) }
         } else {
             let length = memory.length().expect("only a buffer has none");
-            let located = self.allocate(&memory.storage, memory.element, length);
+            let located = (self.declare_spilled(id, length))
+                .unwrap_or_else(|| self.allocate(&memory.storage, memory.element, length));
             let shape = MemoryShape { element_bytes: memory.element.bytes(), length };
             self.decorate(located.pointer, &memory.properties, Some(shape))?;
             located
@@ -90,7 +91,7 @@ impl Recorder<'_, '_> {
         let located = Located { pointer, class, pointee, element, length, start: None };
         match *storage {
             Storage::Private(length @ 257..) if self.writer.purpose.is_shader() => {
-                self.zero_in_loop(located, element, length);
+                self.zero_in_loop(located, length);
             }
             Storage::Private(length) => {
                 self.clear(pointer, pointee, u64::from(length) * u64::from(element.bytes()));
@@ -141,6 +142,7 @@ impl Recorder<'_, '_> {
             (self.program.value(given).constant, self.program.memory(access.memory).length()),
             (Some(index), Some(length)) if index < u64::from(length)
         );
+        let is_known_inside = is_known_inside || self.is_own_element(access);
         let mut index = self.value(given);
         let is_inside = (memory.length.filter(|_| !is_known_inside))
             .map(|length| self.compute(Op::ULessThan, Type::Bool, &[index, length]));
@@ -191,6 +193,16 @@ impl Recorder<'_, '_> {
             index = Some(self.compute(Op::Select, Type::U32, &[is_inside, wanted, zero]));
         }
         self.address(access, index)
+    }
+
+    /// Whether a shader accesses a `PerItem`. Its one index is that of an item inside the launch, and
+    /// a `Launch` has an element for each of those.
+    fn is_own_element(&self, access: &Access) -> bool {
+        let Storage::Buffer(index) = self.program.memory(access.memory).storage else {
+            return false;
+        };
+        self.writer.purpose.is_shader()
+            && self.program.parameters()[index as usize].passing == Passing::PerItem
     }
 
     /// The window of a shader's access and its length, if every binding has room for that window.

@@ -11,11 +11,13 @@ mod memory;
 mod pipe;
 mod resources;
 mod shader;
+mod spill;
 mod writer;
 
 use std::sync::Arc;
 
 use kernel_knobs_core::launch::{Argument, Dataflow, Extent, Launch, Prepared, Stage};
+use kernel_knobs_core::program::MemoryId;
 use kernel_knobs_core::{Error, Fault, Location, Report};
 
 use self::kernel::Recorder;
@@ -108,11 +110,21 @@ pub enum Input {
     /// A `u32`, for Vulkan only: the work-group at which this dispatch starts in this dimension, if
     /// the driver splits the launch. These three are the first inputs.
     FirstGroup(usize),
+    /// For Vulkan only: a buffer with the elements of this table.
+    Table(MemoryId),
+    /// For Vulkan only: a buffer with room for this private array of each work-item in a dispatch.
+    /// Each dispatch must then be one row of work-groups along x, and end before the next starts.
+    Array(MemoryId),
     /// A buffer of one `u32`, which the driver sets to 0 and gives to [`EntryPoint::outcome`] after.
     Fault,
 }
 
 impl Input {
+    /// Whether it is a buffer, and not a scalar.
+    pub fn is_buffer(self) -> bool {
+        matches!(self, Self::Buffer(_) | Self::Table(_) | Self::Array(_) | Self::Fault)
+    }
+
     /// For an input that is no buffer, its bits in `launch` and its size in bytes.
     pub fn scalar(self, launch: &Launch<'_>) -> Option<(u64, usize)> {
         let width = |index: usize| launch.kernel().program().parameters()[index].element.bytes();
@@ -133,7 +145,7 @@ impl Input {
             Self::Stride(index) => Some((if launch.splits(index) { length(index) } else { 0 }, 4)),
             Self::Extent(dimension) => Some((launch.size()[dimension].into(), 4)),
             Self::FirstGroup(_) => Some((0, 4)),
-            Self::Buffer(_) | Self::Fault => None,
+            Self::Buffer(_) | Self::Table(_) | Self::Array(_) | Self::Fault => None,
         }
     }
 }

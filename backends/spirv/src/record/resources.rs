@@ -20,7 +20,7 @@ struct Words {
 impl Recorder<'_, '_> {
     /// The variable of each input that is a buffer, and the value of each other.
     pub(super) fn declare_resources(&mut self, inputs: &[Input]) -> Vec<u32> {
-        let buffers = inputs.iter().filter(|it| matches!(it, Input::Buffer(_) | Input::Fault));
+        let buffers = inputs.iter().filter(|input| input.is_buffer());
         let bindings = Vec::from_iter((0..).zip(buffers).map(|(at, &it)| self.binding(at, it)));
         let word = self.writer.scalar_type(Type::U32);
         let block = self.block_type(&[word; PUSHED_WORDS as usize]);
@@ -31,7 +31,7 @@ impl Recorder<'_, '_> {
         };
         let mut bindings = bindings.into_iter();
         let declare = |&input: &Input| match input {
-            Input::Buffer(_) | Input::Fault => bindings.next().expect("each has one"),
+            _ if input.is_buffer() => bindings.next().expect("each has one"),
             _ => self.next_scalar(&mut words, self.type_of(input)),
         };
         inputs.iter().map(declare).collect()
@@ -76,9 +76,8 @@ impl Recorder<'_, '_> {
         let variable = self.global(StorageClass::StorageBuffer, block, None);
         self.writer.decorate(variable, Decoration::DescriptorSet, &[0]);
         self.writer.decorate(variable, Decoration::Binding, &[number]);
-        if let Input::Buffer(index) = input
-            && self.program.parameters()[index].passing == Passing::In
-        {
+        let is_in = |index: usize| self.program.parameters()[index].passing == Passing::In;
+        if matches!(input, Input::Table(_)) || matches!(input, Input::Buffer(it) if is_in(it)) {
             self.writer.decorate(variable, Decoration::NonWritable, &[]);
         }
         variable

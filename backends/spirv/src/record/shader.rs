@@ -65,9 +65,12 @@ impl Recorder<'_, '_> {
 
     /// Sets an array to zeros. Compilers turn the store of a null array into one for each element,
     /// and take minutes over thousands of those.
-    pub(super) fn zero_in_loop(&mut self, array: Located, element: Type, length: u32) {
-        let (zero, length) = (self.writer.constant(element, 0), self.writer.word(length));
-        self.count_to(length, |recorder, index| {
+    pub(super) fn zero_in_loop(&mut self, array: Located, length: u32) {
+        let (zero, length) = (self.writer.constant(array.element, 0), self.writer.word(length));
+        self.count_to(length, |recorder, mut index| {
+            if let Some(start) = array.start {
+                index = recorder.compute(Op::IAdd, Type::U32, &[start, index]);
+            }
             let pointer = recorder.element_pointer(array, index);
             recorder.emit(Op::Store, &[pointer, zero]);
         });
