@@ -68,13 +68,23 @@ const NOTABLE: [bool; 512] = {
         Capability,
         Extension,
         ExtInstImport,
+        MemoryModel,
         EntryPoint,
         ExecutionMode,
         ExecutionModeId,
+        String,
+        Source,
+        SourceContinued,
+        SourceExtension,
+        Name,
+        MemberName,
+        ModuleProcessed,
         Decorate,
         DecorateId,
         MemberDecorate,
+        DecorationGroup,
         GroupDecorate,
+        GroupMemberDecorate,
     ];
     while let [op, rest @ ..] = ops {
         (table[*op as usize], ops) = (true, rest);

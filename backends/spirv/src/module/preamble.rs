@@ -156,7 +156,9 @@ fn section_of(instruction: Instruction<'_>, current: Section) -> Option<Section>
     })
 }
 
-/// Whether `instruction` has meaning, and belongs in the preamble.
+/// Whether `instruction` may stand in the preamble only. Alias scopes may stand in functions too.
 pub(super) fn is_declaration(instruction: Instruction<'_>) -> bool {
-    section_of(instruction, Section::Debug).is_some_and(|section| section != Section::Debug)
+    section_of(instruction, Section::Debug).is_some_and(|section| {
+        section != Section::Debug || instruction.op().is_some_and(Op::is_debug)
+    })
 }

@@ -39,6 +39,9 @@ impl References {
         let debug_sets = module.debug_sets()?;
         let (mut edges, mut last_user) = (Vec::new(), vec![usize::MAX; self.len()]);
         for user in 0..self.len() {
+            // A use of an id that is defined twice leads to the first, which stands for both.
+            let first = module.at(self.starts[user]).result().and_then(|id| self.find(id));
+            edges.extend(first.filter(|&it| it != user).map(|first| (user as u32, first as u32)));
             for mut instruction in walk(module.words(), self.span(user)) {
                 if debug_sets.holds(instruction) {
                     continue;

@@ -8,7 +8,8 @@ use crate::module::{Instruction, References, Section, walk};
 
 impl Pass<'_> {
     /// Removes the doomed nodes of `graph`, and all that names them. Returns `false` if that would
-    /// leave no kernel, or take an unknown instruction whose result might be in use.
+    /// leave no kernel, take an unknown instruction whose result might be in use, or take an id
+    /// that another kernel has too.
     pub(super) fn prune(&mut self, graph: &References, is_doomed: &[bool]) -> Result<bool, Error> {
         let (module, preamble) = (self.module, self.module.preamble()?);
         let mut ids = Vec::new();
@@ -21,7 +22,10 @@ impl Pass<'_> {
         }
         ids.sort_unstable();
         let is_gone = |id: &u32| ids.binary_search(id).is_ok();
-        if module.entry_points()?.all(|entry| is_gone(&entry.words[2])) {
+        let is_bystander = |id| is_gone(&id) && graph.find(id).is_some_and(|node| !is_doomed[node]);
+        if module.entry_points()?.all(|entry| is_gone(&entry.words[2]))
+            || module.entry_points()?.any(|entry| is_bystander(entry.words[2]))
+        {
             return Ok(false);
         }
         for instruction in

@@ -1,7 +1,7 @@
 //! Input that is no module, is broken, is past a limit, or is merely unusual.
 
 use kernel_knobs_spirv::rspirv::spirv::Op;
-use kernel_knobs_spirv::{Error, KernelTuning, Module, Target};
+use kernel_knobs_spirv::{Error, KernelTuning, Module, OnRefusal, Target};
 
 use crate::support::*;
 
@@ -186,4 +186,29 @@ fn parameters_of_one_id_are_not_tuned() {
     let tuning = KernelTuning::new(SCALE, set![]).with_argument(2, set![stable]);
     let message = tune(&module, tuning).unwrap_err().to_string();
     assert!(message.ends_with("of a parameter is defined twice"), "{message}");
+}
+
+#[test]
+fn an_id_that_is_defined_twice_loses_no_code_in_silence() {
+    let drop_kernels = |module: Module<'_>| {
+        module.retarget_with(&Target::Portable, OnRefusal::DropKernels).map(drop)
+    };
+    let refused =
+        inserted(&fixture("scale_plain"), Op::Return, Op::TaskSequenceReleaseALTERA, &[8]);
+    let shadowed = inserted(&refused, Op::Function, Op::TypeBool, &[7]);
+    assert!(matches!(drop_kernels(shadowed), Err(Error::Refused { .. })));
+
+    let pipes = fixture("pipes");
+    let take = operands_of(&pipes, Op::EntryPoint)[3][1];
+    let doubled = inserted(&pipes, Op::ReadPipeBlockingALTERA, Op::Undef, &[2, take]);
+    assert!(matches!(drop_kernels(doubled), Err(Error::Refused { .. })));
+}
+
+#[test]
+fn what_belongs_before_the_types_is_an_error_after_them() {
+    for op in [Op::Capability, Op::MemoryModel, Op::Name, Op::String, Op::Decorate] {
+        let error =
+            inserted(&fixture("scale_plain"), Op::Function, op, &[7, 0]).inspect().unwrap_err();
+        assert!(error.to_string().ends_with("out of the order of sections"), "{op:?}: {error}");
+    }
 }
