@@ -52,7 +52,7 @@ mod tests {
         let ids = crate::api::device_ids().unwrap();
         let asked = ids.into_iter().map(|id| (id, query(id, "").unwrap()));
         let asked = Vec::from_iter(asked.filter(|(_, profile)| profile.is_complete()));
-        assert!(asked.len() >= 2, "{asked:?}");
+        assert!(asked.len() >= 2, "two drivers should answer");
         for (id, answers) in asked {
             let derived =
                 guaranteed::add(Profile::new("", answers.versions().clone()), id).unwrap();
