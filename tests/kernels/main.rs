@@ -15,5 +15,6 @@ mod operators;
 mod pipes;
 mod promises;
 mod properties;
+mod races;
 mod rig;
 mod shapes;

@@ -11,7 +11,7 @@ use kernel_knobs_core::program::Space;
 
 use crate::checked::{self, Sharing};
 use crate::chunk::{Chunk, Layout, Ports, Slot};
-use crate::native::{Cells, Port, Tag};
+use crate::native::{Cells, Port, TagOf, Tracker};
 use crate::{Avx2, Avx512, Baseline, Checked, Mode, Native};
 
 /// A kernel's function with the signature `S`, once for each [`Mode`].
@@ -160,30 +160,30 @@ impl<'a, M: Mode> Supply<'a, Native<M>> for Supplier<'a, '_> {
     }
 
     #[inline(always)]
-    fn writable<T: Number>(&mut self) -> Cells<'a, T, M::Tag> {
+    fn writable<T: Number>(&mut self) -> Cells<'a, T, TagOf<'a, M>> {
         next_slot!(self, Slot::Own(bytes, each));
-        let tag = M::Tag::of_argument(self.index - 1, Sharing::None);
+        let tag = M::Tracker::tag_argument(self.index - 1, Sharing::None);
         Cells { cells: cells(&mut bytes[self.run * *each..][..*each]), tag }
     }
 
     #[inline(always)]
-    fn per_group<T: Number>(&mut self, length: u32) -> Cells<'a, T, M::Tag> {
+    fn per_group<T: Number>(&mut self, length: u32) -> Cells<'a, T, TagOf<'a, M>> {
         next_slot!(self, Slot::Own(bytes, _));
-        let tag = M::Tag::of_argument(self.index - 1, Sharing::Group);
+        let tag = M::Tracker::tag_argument(self.index - 1, Sharing::Group);
         Cells { cells: &cells(bytes)[self.run * length as usize..][..length as usize], tag }
     }
 
     #[inline(always)]
-    fn per_item<T: Number>(&mut self) -> (Cells<'a, T, M::Tag>, u32) {
+    fn per_item<T: Number>(&mut self) -> (Cells<'a, T, TagOf<'a, M>>, u32) {
         next_slot!(self, Slot::Own(bytes, _));
-        let tag = M::Tag::of_argument(self.index - 1, Sharing::None);
+        let tag = M::Tracker::tag_argument(self.index - 1, Sharing::None);
         (Cells { cells: cells(bytes), tag }, self.first_item)
     }
 
     #[inline(always)]
     fn shared<T: Number>(&mut self) -> <Native<M> as Backend>::Shared<'a, T> {
         next_slot!(self, Slot::Shared(bytes));
-        bytes.view(M::Tag::of_argument(self.index - 1, Sharing::Launch))
+        bytes.view(M::Tracker::tag_argument(self.index - 1, Sharing::Launch))
     }
 
     #[inline(always)]

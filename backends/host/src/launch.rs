@@ -22,6 +22,9 @@ pub struct Emulator {
 /// Work that takes less than this is done before another core would have woken.
 const WAKING_TIME: Duration = Duration::from_micros(30);
 
+/// In less time than this, a sample shows mostly the cost of starting it.
+const SHORTEST_SAMPLE: Duration = Duration::from_micros(3);
+
 /// A kernel that goes over its items twice finds this many still in the cache.
 const MOST_ITEMS_PER_CHUNK: usize = 1 << 18;
 
@@ -53,12 +56,18 @@ impl Run<'_> {
         }
         let parts = 16 * rayon::current_num_threads() as u32;
         let mut trips = Trips::default();
-        if slabs >= parts {
-            let (sample, start) = (slabs.div_ceil(8 * parts), Instant::now());
-            trips = self.on_this_thread(chunk.take_front(sample))?;
-            if start.elapsed() < WAKING_TIME / (slabs / sample) {
+        // Time a growing sample, until it is long enough to tell whether the rest is worth sharing.
+        let (start, mut sample) = (Instant::now(), slabs.div_ceil(8 * parts));
+        while slabs >= parts && sample < chunk.slabs.len() as u32 {
+            trips = trips.merged(self.on_this_thread(chunk.take_front(sample))?);
+            let (elapsed, left) = (start.elapsed(), chunk.slabs.len() as u32);
+            if elapsed * (left / (slabs - left)) < WAKING_TIME {
                 return Ok(trips.merged(self.on_this_thread(chunk)?));
             }
+            if elapsed > SHORTEST_SAMPLE {
+                break;
+            }
+            sample = sample.saturating_mul(8);
         }
         let cached = (MOST_ITEMS_PER_CHUNK / chunk.layout.items_per_slab()) as u32;
         Ok(trips.merged(self.in_parallel(chunk, (slabs / parts).min(cached).max(1))?))

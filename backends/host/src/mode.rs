@@ -1,7 +1,7 @@
 //! The ways in which a kernel is compiled for the host.
 
-use crate::checked::Tracked;
-use crate::native::Tag;
+use crate::checked::Lease;
+use crate::native::Tracker;
 
 /// One way to compile a kernel. Each is a type, so that every closure of the kernel has a single
 /// caller, which LLVM inlines it into, and so takes on that caller's instruction set.
@@ -9,7 +9,7 @@ pub trait Mode: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const CHECKED: bool = false;
     #[doc(hidden)]
-    type Tag: Tag;
+    type Tracker: Tracker;
 
     /// Runs `code` with this mode's instructions.
     #[doc(hidden)]
@@ -24,7 +24,7 @@ pub trait Mode: Copy + Send + Sync + 'static {
 pub struct Baseline;
 
 impl Mode for Baseline {
-    type Tag = ();
+    type Tracker = ();
 }
 
 /// The baseline, with promises tested and races found.
@@ -33,7 +33,7 @@ pub struct Checked;
 
 impl Mode for Checked {
     const CHECKED: bool = true;
-    type Tag = Tracked;
+    type Tracker = Lease;
 }
 
 macro_rules! vector_modes {
@@ -54,7 +54,7 @@ macro_rules! vector_modes {
         }
 
         impl Mode for $mode {
-            type Tag = ();
+            type Tracker = ();
 
             #[cfg(target_arch = "x86_64")]
             #[inline(always)]

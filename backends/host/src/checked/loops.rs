@@ -6,7 +6,7 @@ use kernel_knobs_core::program::Program;
 use kernel_knobs_core::{Fault, Location, LoopTrips, Place, Site};
 use kernel_knobs_properties::{Valid, key, scope};
 
-use super::{Monitor, change_promises, with_monitor};
+use super::{HAS_PROMISE, Monitor, change_promises, with_monitor};
 use crate::fault;
 
 /// One run of a loop.
@@ -22,11 +22,16 @@ impl LoopRun {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn start<P: Valid<scope::Loop>>() -> Self {
+        let ivdep = const { P::LIST.number::<key::ivdep>() };
         Self {
             location: std::panic::Location::caller(),
             trips: 0,
             most_trips: const { P::LIST.number::<key::loop_count_max>() },
-            outer_ivdeps: start_promises(const { P::LIST.number::<key::ivdep>() }),
+            outer_ivdeps: if ivdep.is_some() || HAS_PROMISE.get() {
+                Some(start_promises(ivdep))
+            } else {
+                None
+            },
         }
     }
 
@@ -76,10 +81,10 @@ impl LoopRun {
 }
 
 #[inline(never)]
-fn start_promises(safe_length: Option<u32>) -> Option<usize> {
+fn start_promises(safe_length: Option<u32>) -> usize {
     change_promises(|monitor| {
         monitor.next_loop.extend(safe_length.map(|safe_length| (None, safe_length)));
-        (monitor.has_promise() || !monitor.next_loop.is_empty()).then(|| monitor.start_loop())
+        monitor.start_loop()
     })
 }
 

@@ -3,23 +3,24 @@
 mod fusion;
 mod loops;
 mod monitor;
+mod race;
+mod tracked;
 mod watch;
 
 use std::cell::{Cell, RefCell};
-use std::panic::Location;
 
 pub(crate) use loops::{LoopRun, Trips};
 pub(crate) use monitor::Monitor;
-
-use crate::native::Tag;
+use race::Turn;
+pub(crate) use tracked::Lease;
 
 thread_local! {
     /// Loads and stores have no way to pass it along.
     static MONITOR: RefCell<Option<Box<Monitor>>> = const { RefCell::new(None) };
-    /// Whether a promise on dependencies is in force. Most accesses ask only this.
+    /// Whether a promise on dependencies is in force, or waits for the next loop. Most accesses ask only this.
     static HAS_PROMISE: Cell<bool> = const { Cell::new(false) };
-    /// The running work-item, and the size of the box that it is counted in.
-    static ITEM: Cell<([u32; 3], [u32; 3])> = const { Cell::new(([0; 3], [1; 3])) };
+    /// The running work-item.
+    static ITEM: Cell<Turn> = const { Cell::new(Turn::FIRST) };
 }
 
 /// Runs `code` with `monitor`, if there is one, as this thread's.
@@ -60,17 +61,23 @@ fn change_promises<R>(action: impl FnOnce(&mut Monitor) -> R) -> R {
 }
 
 pub(crate) fn start_group(id: [u32; 3]) {
-    ITEM.set(([0; 3], [1; 3]));
+    barrier();
     change_promises(|monitor| monitor.start_group(id));
 }
 
 #[inline(always)]
 pub(crate) fn start_item(position: [u32; 3], within: [u32; 3]) {
-    ITEM.set((position, within));
+    ITEM.set(ITEM.get().of(row_major(position, within)));
 }
 
+#[inline(always)]
 pub(crate) fn barrier() {
-    with_monitor(Monitor::barrier);
+    ITEM.set(ITEM.get().after_barrier());
+}
+
+#[inline(always)]
+fn row_major([x, y, z]: [u32; 3], [width, height, _]: [u32; 3]) -> u64 {
+    u64::from((z * height + y) * width + x)
 }
 
 /// Runs a function whose loops are promised to be independent down to `levels`, if that is given.
@@ -104,64 +111,5 @@ impl Touch {
 
     fn verb(self) -> &'static str {
         ["reads", "writes", "updates"][self as usize]
-    }
-}
-
-/// Which of the monitor's memories a view is part of.
-#[derive(Clone, Copy)]
-pub struct Tracked {
-    memory: u32,
-    /// Where the view starts in it.
-    offset: u32,
-    sharing: Sharing,
-}
-
-/// Frees an array's place in the monitor when the array goes.
-pub struct Lease(Tracked);
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        // A task that is dropped while it waits for a pipe unwinds without its monitor.
-        if !std::thread::panicking() {
-            with_monitor(|monitor| monitor.free_array(self.0.memory));
-        }
-    }
-}
-
-impl Tag for Tracked {
-    type Owner = Lease;
-
-    fn own(sharing: Sharing) -> Lease {
-        Lease(Self { memory: with_monitor(Monitor::add_array), offset: 0, sharing })
-    }
-
-    #[inline(always)]
-    fn of_array(owner: &Lease) -> Self {
-        owner.0
-    }
-
-    #[inline(always)]
-    fn of_argument(index: usize, sharing: Sharing) -> Self {
-        Self { memory: index as u32, offset: 0, sharing }
-    }
-
-    #[inline(always)]
-    fn advance(self, start: u32) -> Self {
-        Self { offset: self.offset + start, ..self }
-    }
-
-    #[inline(always)]
-    fn touch(self, index: u32, touch: Touch) {
-        let element = monitor::Element { memory: self.memory, index: self.offset + index };
-        if self.sharing != Sharing::None {
-            monitor::check_race(element, touch, self.sharing, Location::caller());
-        }
-        if HAS_PROMISE.get() {
-            monitor::check_promises(element, touch, Location::caller());
-        }
-    }
-
-    fn promise_independent(self, safe_length: u32) {
-        with_monitor(|monitor| monitor.next_loop.push((Some(self.memory), safe_length)));
     }
 }

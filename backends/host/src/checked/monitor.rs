@@ -7,8 +7,9 @@ use kernel_knobs_properties::key;
 
 use super::fusion::Fusion;
 use super::loops::Trips;
+use super::race::{Shadow, Turn};
 use super::watch::{Watch, grown};
-use super::{ITEM, Sharing, Touch, with_monitor};
+use super::{ITEM, Sharing, Touch, row_major, with_monitor};
 use crate::chunk::Chunk;
 use crate::fault;
 
@@ -33,9 +34,9 @@ pub(crate) struct Monitor {
     space: Space,
     group_counts: [u32; 3],
     /// The running group or task, counted row by row.
-    group: u64,
-    items: Watch,
-    groups: Watch,
+    group: Turn,
+    /// For each argument that is shared and each element, its shadows among items and among groups.
+    shadows: Vec<Vec<[Shadow; 2]>>,
     /// The first `running_ivdeps` are in force. The rest are kept for their allocations.
     ivdeps: Vec<Ivdep>,
     running_ivdeps: usize,
@@ -50,15 +51,11 @@ pub(crate) struct Monitor {
 
 impl Monitor {
     pub(crate) fn new(kernel: &Prepared, chunk: &Chunk<'_>) -> Box<Self> {
-        let [mut items, mut groups] = [Watch::default(), Watch::default()];
-        items.start_period();
-        groups.start_period();
         Box::new(Self {
             space: kernel.program().space(),
             group_counts: chunk.layout.groups,
-            group: 0,
-            items,
-            groups,
+            group: Turn::FIRST,
+            shadows: vec![Vec::new(); chunk.slots.len()],
             ivdeps: Vec::new(),
             running_ivdeps: 0,
             next_loop: Vec::new(),
@@ -71,18 +68,13 @@ impl Monitor {
     }
 
     pub(super) fn has_promise(&self) -> bool {
-        self.running_ivdeps > 0 || !self.fusions.is_empty()
+        self.running_ivdeps > 0 || !self.next_loop.is_empty() || !self.fusions.is_empty()
     }
 
     pub(super) fn start_group(&mut self, id: [u32; 3]) {
-        self.group = row_major(id, self.group_counts);
-        self.barrier();
+        self.group = Turn::FIRST.of(row_major(id, self.group_counts));
         self.fusions.clear();
         self.fusions.extend(self.kernel_fusion.map(Fusion::new));
-    }
-
-    pub(super) fn barrier(&mut self) {
-        self.items.start_period();
     }
 
     pub(super) fn start_fusion(&mut self, levels: u32) {
@@ -115,7 +107,7 @@ impl Monitor {
         for (only, safe_length) in self.next_loop.drain(..) {
             let ivdep = grown(&mut self.ivdeps, self.running_ivdeps);
             (ivdep.only, ivdep.safe_length, ivdep.iteration) = (only, safe_length.into(), 0);
-            ivdep.watch.start_period();
+            ivdep.watch.start_run();
             self.running_ivdeps += 1;
         }
         self.fusions.iter_mut().for_each(|fusion| fusion.iterations.push(0));
@@ -138,12 +130,11 @@ impl Monitor {
 
     fn broken_promise(&mut self, element: Element, touch: Touch) -> Option<Fault> {
         let (index, verb) = (element.index, touch.verb());
-        let clashes = |earlier| earlier != Touch::Read || touch != Touch::Read;
         for Ivdep { only, safe_length, iteration, watch } in &mut self.ivdeps[..self.running_ivdeps]
         {
             if only.is_none_or(|only| only == element.memory)
                 && let Some((other, earlier)) =
-                    watch.record(element, (*iteration, touch), *safe_length, clashes)
+                    watch.record(element, (*iteration, touch), *safe_length)
             {
                 let evidence = format!(
                     "iteration {iteration} {verb} index {index}, which iteration {other} {}",
@@ -164,38 +155,16 @@ impl Monitor {
     }
 }
 
-fn row_major([x, y, z]: [u32; 3], [width, height, _]: [u32; 3]) -> u64 {
-    u64::from((z * height + y) * width + x)
-}
-
 pub(super) fn check_race(element: Element, touch: Touch, sharing: Sharing, location: Location) {
-    let clashes = |earlier| earlier != touch || touch == Touch::Write;
-    let (item, within) = ITEM.get();
-    let item = row_major(item, within);
+    let (Element { memory, index }, item) = (element, ITEM.get());
     with_monitor(|monitor| {
-        if let Some(other) = monitor.items.record(element, (item, touch), u64::MAX, clashes) {
-            race("work-item", element, (item, touch), other, location);
-        }
-        let own = (monitor.group, touch);
-        if sharing == Sharing::Launch
-            && let Some(other) = monitor.groups.record(element, own, u64::MAX, clashes)
-        {
-            let party = if monitor.space == Space::Task { "task" } else { "work-group" };
-            race(party, element, own, other, location);
+        let [items, groups] = grown(&mut monitor.shadows[memory as usize], index as usize);
+        items.note("work-item", item, index, touch, location);
+        if sharing == Sharing::Launch {
+            let by = if monitor.space == Space::Task { "task" } else { "work-group" };
+            groups.note(by, monitor.group, index, touch, location);
         }
     });
-}
-
-#[cold]
-fn race(party: &str, element: Element, own: (u64, Touch), other: (u64, Touch), at: Location) -> ! {
-    let evidence = format!(
-        "{party} {} {} it and {party} {} {} it, with no barrier between",
-        own.0,
-        own.1.verb(),
-        other.0,
-        other.1.verb()
-    );
-    fault::raise(Fault::Race { index: element.index.into(), evidence }, at)
 }
 
 pub(super) fn check_promises(element: Element, touch: Touch, location: Location) {

@@ -1,11 +1,11 @@
-//! Finds accesses to one element by two parties: work-items, work-groups or loop iterations.
+//! Finds accesses to one element by two iterations of a loop that are near each other.
 
 use super::Touch;
 use super::monitor::Element;
 
-/// The accesses of numbered parties during one period, such as between two barriers.
+/// The accesses of the iterations of one run of a loop.
 ///
-/// An access is stamped with the start of its period plus its party, so a new period makes every
+/// An access is stamped with the start of its run plus its iteration, so a new run makes every
 /// stamp stale without clearing any.
 #[derive(Default)]
 pub(super) struct Watch {
@@ -17,7 +17,7 @@ pub(super) struct Watch {
 
 #[derive(Default)]
 struct Shadow {
-    /// For each kind of access and each element, the last two parties. One of two is not the
+    /// For each kind of access and each element, the last two iterations. One of two is not the
     /// running one, and as iterations count up, it is the nearest.
     stamps: [Vec<[u64; 2]>; 3],
     /// Older stamps belong to an array that had this place before.
@@ -25,33 +25,32 @@ struct Shadow {
 }
 
 impl Watch {
-    pub(super) fn start_period(&mut self) {
+    pub(super) fn start_run(&mut self) {
         self.highest += 1;
         self.start = self.highest;
     }
 
-    /// Forgets an array's past, when `party` has made it anew.
-    pub(super) fn forget(&mut self, memory: u32, party: u64) {
+    /// Forgets an array's past, when `iteration` has made it anew.
+    pub(super) fn forget(&mut self, memory: u32, iteration: u64) {
         if let Some(shadow) = self.shadows.get_mut(memory as usize) {
-            shadow.born = self.start + party;
+            shadow.born = self.start + iteration;
         }
     }
 
-    /// Notes an access, and gives an earlier one by a party nearer than `distance` that `clashes`.
+    /// Notes an access, and gives an earlier one that is nearer than `distance`, unless both read.
     #[inline(always)]
     pub(super) fn record(
         &mut self,
         Element { memory, index }: Element,
-        (party, touch): (u64, Touch),
+        (iteration, touch): (u64, Touch),
         distance: u64,
-        clashes: impl Fn(Touch) -> bool,
     ) -> Option<(u64, Touch)> {
-        let now = self.start + party;
+        let now = self.start + iteration;
         self.highest = self.highest.max(now);
         let shadow = grown(&mut self.shadows, memory as usize);
         let oldest = self.start.max(shadow.born);
         for earlier in Touch::ALL {
-            if clashes(earlier)
+            if (earlier != Touch::Read || touch != Touch::Read)
                 && let Some(stamps) = shadow.stamps[earlier as usize].get(index as usize)
             {
                 let other = if stamps[0] == now { stamps[1] } else { stamps[0] };

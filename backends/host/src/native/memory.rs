@@ -10,14 +10,18 @@ use super::Native;
 use crate::checked::{Sharing, Touch};
 use crate::{Mode, fault};
 
-/// What checked emulation keeps beside a view of memory. The other modes keep `()`.
-pub trait Tag: Copy {
-    /// What an array holds for as long as it lives.
-    type Owner;
+/// What checked emulation keeps beside an array, for as long as it lives. The other modes keep `()`.
+pub trait Tracker: 'static {
+    type Tag<'a>: Tag;
 
-    fn own(sharing: Sharing) -> Self::Owner;
-    fn of_array(owner: &Self::Owner) -> Self;
-    fn of_argument(index: usize, sharing: Sharing) -> Self;
+    /// Takes the length of an array that a group shares, or 0.
+    fn of_array(shared_length: usize) -> Self;
+    fn tag(&self) -> Self::Tag<'_>;
+    fn tag_argument<'a>(index: usize, sharing: Sharing) -> Self::Tag<'a>;
+}
+
+/// What it keeps beside a view of memory.
+pub trait Tag: Copy {
     /// For a window that starts at `start`.
     fn advance(self, start: u32) -> Self;
     #[track_caller]
@@ -25,15 +29,20 @@ pub trait Tag: Copy {
     fn promise_independent(self, safe_length: u32);
 }
 
-impl Tag for () {
-    type Owner = ();
+pub(crate) type TagOf<'a, M> = <<M as Mode>::Tracker as Tracker>::Tag<'a>;
+
+impl Tracker for () {
+    type Tag<'a> = ();
 
     #[inline(always)]
-    fn own(_: Sharing) {}
+    fn of_array(_: usize) {}
     #[inline(always)]
-    fn of_array((): &()) {}
+    fn tag(&self) {}
     #[inline(always)]
-    fn of_argument(_: usize, _: Sharing) {}
+    fn tag_argument<'a>(_: usize, _: Sharing) -> Self::Tag<'a> {}
+}
+
+impl Tag for () {
     #[inline(always)]
     fn advance(self, _: u32) {}
     #[inline(always)]
@@ -80,7 +89,7 @@ pub struct Cells<'a, T, Tag> {
     pub(crate) tag: Tag,
 }
 
-impl<M: Mode, T: Number> Load<Native<M>, T> for Cells<'_, T, M::Tag> {
+impl<'a, M: Mode, T: Number> Load<Native<M>, T> for Cells<'a, T, TagOf<'a, M>> {
     #[inline(always)]
     fn load(self, index: u32, _: List) -> T {
         let cell = &self.cells[checked_index(index, self.cells.len())];
@@ -95,7 +104,7 @@ impl<M: Mode, T: Number> Load<Native<M>, T> for Cells<'_, T, M::Tag> {
     }
 }
 
-impl<M: Mode, T: Number> Store<Native<M>, T> for Cells<'_, T, M::Tag> {
+impl<'a, M: Mode, T: Number> Store<Native<M>, T> for Cells<'a, T, TagOf<'a, M>> {
     #[inline(always)]
     fn store(self, index: u32, value: T, _: List) {
         let cell = &self.cells[checked_index(index, self.cells.len())];

@@ -14,11 +14,11 @@ use kernel_knobs_core::backend::{Backend, List, Region, WellTyped};
 use kernel_knobs_core::language::{Number, Scalar, Shape, Value};
 use kernel_knobs_core::program::{Binary, Unary};
 use kernel_knobs_properties::{Valid, key, scope};
-pub(crate) use memory::{Cells, Tag};
+pub(crate) use memory::{Cells, Tag, TagOf, Tracker};
 pub(crate) use pipe::{Port, Ring, Wait};
 pub(crate) use shared::SharedBytes;
 
-use crate::checked::{self, LoopRun, Sharing};
+use crate::checked::{self, LoopRun};
 use crate::{Mode, fault};
 
 /// The backend that runs a kernel on the host, compiled in the [`Mode`] `M`.
@@ -37,18 +37,18 @@ pub struct Native<M> {
 
 /// An array on the stack, aligned so that no vector straddles two cache lines.
 #[repr(align(64))]
-pub struct Array<S: Shape, T: Tag> {
+pub struct Array<S: Shape, T> {
     cells: S::Cells,
-    owner: T::Owner,
+    tracker: T,
 }
 
 impl<M: Mode> Backend for Native<M> {
     type Scalar<T: Scalar> = T;
     type Variable<V: Value<Self>> = Cell<V>;
-    type Array<S: Shape> = Array<S, M::Tag>;
+    type Array<S: Shape> = Array<S, M::Tracker>;
     type Readable<'a, T: Number> = &'a [T];
-    type Writable<'a, T: Number> = Cells<'a, T, M::Tag>;
-    type Shared<'a, T: Number> = shared::Atomics<'a, T, M::Tag>;
+    type Writable<'a, T: Number> = Cells<'a, T, TagOf<'a, M>>;
+    type Shared<'a, T: Number> = shared::Atomics<'a, T, TagOf<'a, M>>;
     type Pipe<'a, T: Number> = Port<'a>;
 
     #[inline(always)]
@@ -157,13 +157,12 @@ impl<M: Mode> Backend for Native<M> {
 
     #[inline(always)]
     fn array<S: Shape>(self, local: bool, _: List) -> Self::Array<S> {
-        let sharing = if local { Sharing::Group } else { Sharing::None };
-        Array { cells: S::zeroed(), owner: M::Tag::own(sharing) }
+        Array { cells: S::zeroed(), tracker: Tracker::of_array(if local { S::LENGTH } else { 0 }) }
     }
 
     #[inline(always)]
     fn elements<S: Shape>(array: &Self::Array<S>) -> Self::Writable<'_, S::Element> {
-        Cells { cells: S::cells(&array.cells), tag: M::Tag::of_array(&array.owner) }
+        Cells { cells: S::cells(&array.cells), tag: array.tracker.tag() }
     }
 
     #[inline(always)]

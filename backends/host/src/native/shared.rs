@@ -12,7 +12,7 @@ use kernel_knobs_core::language::Number;
 use kernel_knobs_core::program::Atomic;
 
 use super::memory::{checked_index, checked_range};
-use super::{Native, Tag};
+use super::{Native, Tag, TagOf};
 use crate::Mode;
 use crate::checked::Touch;
 
@@ -81,7 +81,7 @@ fn number<T: Number>(bits: impl Into<u64>) -> T {
     T::from_word(bits.into())
 }
 
-impl<M: Mode, T: Number> Load<Native<M>, T> for Atomics<'_, T, M::Tag> {
+impl<'a, M: Mode, T: Number> Load<Native<M>, T> for Atomics<'a, T, TagOf<'a, M>> {
     #[inline(always)]
     fn load(self, index: u32, _: List) -> T {
         with_atomic!(self[index] as Read, |atomic| number(atomic.load(Relaxed)))
@@ -95,7 +95,7 @@ impl<M: Mode, T: Number> Load<Native<M>, T> for Atomics<'_, T, M::Tag> {
     }
 }
 
-impl<M: Mode, T: Number> Store<Native<M>, T> for Atomics<'_, T, M::Tag> {
+impl<'a, M: Mode, T: Number> Store<Native<M>, T> for Atomics<'a, T, TagOf<'a, M>> {
     #[inline(always)]
     fn store(self, index: u32, value: T, _: List) {
         with_atomic!(self[index] as Write, |atomic| atomic.store(value.to_word() as _, Relaxed));
@@ -107,7 +107,7 @@ impl<M: Mode, T: Number> Store<Native<M>, T> for Atomics<'_, T, M::Tag> {
     }
 }
 
-impl<M: Mode, T: Number> Update<Native<M>, T> for Atomics<'_, T, M::Tag> {
+impl<'a, M: Mode, T: Number> Update<Native<M>, T> for Atomics<'a, T, TagOf<'a, M>> {
     #[inline(always)]
     fn update(
         self,
