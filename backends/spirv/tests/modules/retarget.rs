@@ -102,14 +102,14 @@ fn registers_and_usm_are_lowered() {
     let before = fixture("reg_usm");
     let (after, report) = before.retarget(&Target::Portable).unwrap();
     let expected = [
-        vec![Op::CopyObject as u32, 42, 129, 128],
+        vec![Op::CopyObject as u32, 38, 125, 124],
         // DPC++ casts from generic pointers here.
-        vec![Op::GenericCastToPtr as u32, 166, 287, 286],
-        vec![Op::GenericCastToPtr as u32, 170, 302, 301],
+        vec![Op::GenericCastToPtr as u32, 162, 283, 282],
+        vec![Op::GenericCastToPtr as u32, 166, 298, 297],
+        vec![Op::TypePointer as u32, 162, 5, 2],
         vec![Op::TypePointer as u32, 166, 5, 2],
-        vec![Op::TypePointer as u32, 170, 5, 2],
-        vec![Op::TypePointer as u32, 257, 5, 42],
-        vec![Op::TypePointer as u32, 270, 5, 42],
+        vec![Op::TypePointer as u32, 253, 5, 38],
+        vec![Op::TypePointer as u32, 266, 5, 38],
     ];
     assert_eq!(added(&before, &after), expected.into());
     let lowered: Vec<_> = report.with_outcome(Outcome::Lowered).map(|entry| &entry.name).collect();
