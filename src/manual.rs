@@ -10,4 +10,4 @@ macro_rules! pages {
 #[doc = include_str!("../README.md")]
 mod readme {}
 
-pages!(command llvm properties devices extending kernels modules opencl);
+pages!(command llvm properties devices extending kernels modules opencl vulkan);

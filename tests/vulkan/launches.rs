@@ -35,6 +35,17 @@ validated_tests! {
         assert_eq!(x.iter().zip(y).position(|(x, y)| y != 3 * x + 1), None);
     }
 
+    /// The length is odd, so that the last byte is in no whole word of the buffer.
+    fn a_barrier_shows_the_bytes_that_others_wrote(device) {
+        fn reverse<B: Backend>(group: Group<B, 127>, seen: PerItem<B, u8>, own: PerGroup<B, u8, 127>) {
+            group.items(|it| own.set(it.local_x(), own.at(it.local_x()) + it.local_x().cast::<u8>()));
+            group.items(|it| seen.set(it, own.at(126 - it.local_x())));
+        }
+        let (mut seen, mut own) = (vec![0; 127 * 99], vec![1; 127 * 99]);
+        device.launch(&Kernel::new(body!(reverse), ()), seen.len(), (&mut seen, &mut own)).unwrap();
+        assert!(seen.chunks(127).all(|group| group.iter().copied().eq((1..=127).rev())));
+    }
+
     fn scalars_outgrow_the_push_constants(device) {
         fn echo<B: Backend>(_: Task<B>, wide: [U64<B>; 20], narrow: [U8<B>; 30], out: Out<B, u64>) {
             for (index, value) in wide.into_iter().chain(narrow.map(|it| it.cast())).enumerate() {

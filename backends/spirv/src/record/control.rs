@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use kernel_knobs_core::program::{Block, Builtin, Expression, Id, Loop, Space, Statement};
+use kernel_knobs_core::program::{Block, Builtin, Expression, Id, Loop, Statement};
 use kernel_knobs_core::program::{Storage, Type};
 use kernel_knobs_core::{Entry, Error, Outcome, Site};
 use kernel_knobs_properties::catalogue::UNLIMITED;
@@ -19,8 +19,7 @@ impl Recorder<'_, '_> {
     pub(super) fn guarded_body(&mut self) -> Result<(), Error> {
         let purpose = self.writer.purpose;
         self.fault = purpose.is_guarded().then(|| self.zeroed_variable(Type::U32));
-        let has_task = self.input(Input::Extent(0)).filter(|_| self.program.space() == Space::Task);
-        let has_task = has_task.map(|_| self.builtin(Builtin::IsInside));
+        let has_task = purpose.is_batch().then(|| self.builtin(Builtin::IsInside));
         self.when(has_task, |recorder| recorder.block(recorder.program.body()))?;
         let Some(variable) = self.fault else { return Ok(()) };
         self.detect_cut_loops(variable)?;

@@ -37,8 +37,8 @@ impl Recorder<'_, '_> {
                 }
             }
             inputs.extend(spilled(self.program).filter(|_| purpose.is_shader()));
-            let has_items = self.program.space() != Space::Task || purpose.is_shader();
-            let dimensions = if has_items { 3 } else { purpose.is_batch().into() };
+            let dimensions =
+                if self.program.space() == Space::Task { purpose.is_batch().into() } else { 3 };
             inputs.extend((0..dimensions).map(Input::Extent).chain([Input::Fault]));
         }
         inputs

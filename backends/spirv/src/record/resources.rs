@@ -1,6 +1,6 @@
 //! A shader has no parameters: buffers are bindings, and scalars are push constants.
 
-use kernel_knobs_core::program::{Passing, Type};
+use kernel_knobs_core::program::{Passing, Space, Type};
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::kernel::Recorder;
@@ -76,9 +76,18 @@ impl Recorder<'_, '_> {
         let variable = self.global(StorageClass::StorageBuffer, block, None);
         self.writer.decorate(variable, Decoration::DescriptorSet, &[0]);
         self.writer.decorate(variable, Decoration::Binding, &[number]);
-        let is_in = |index: usize| self.program.parameters()[index].passing == Passing::In;
-        if matches!(input, Input::Table(_)) || matches!(input, Input::Buffer(it) if is_in(it)) {
-            self.writer.decorate(variable, Decoration::NonWritable, &[]);
+        let passing = match input {
+            Input::Buffer(index) => Some(self.program.parameters()[index].passing),
+            Input::Table(_) => Some(Passing::In),
+            _ => None,
+        };
+        match (passing, self.program.space()) {
+            (Some(Passing::In), _) => self.writer.decorate(variable, Decoration::NonWritable, &[]),
+            // Without this, a barrier need not show one item what another has written.
+            (Some(Passing::Shared | Passing::PerGroup(_)), Space::Group(_)) => {
+                self.writer.decorate(variable, Decoration::Coherent, &[]);
+            }
+            _ => {}
         }
         variable
     }
