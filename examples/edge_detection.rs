@@ -50,9 +50,10 @@ impl Grey {
         self.pixels.len() / self.width
     }
 
+    /// Small enough for lavapipe, which gives a task 65,535 iterations.
     fn rings() -> Self {
-        let ring = |i: i32| ((i % 320 - 160).pow(2) + (i / 320 - 120).pow(2)).isqrt() / 24;
-        Self { width: 320, pixels: (0..320 * 240).map(|i| (ring(i) * 28) as u8).collect() }
+        let ring = |i: i32| ((i % 256 - 128).pow(2) + (i / 256 - 96).pow(2)).isqrt() / 24;
+        Self { width: 256, pixels: (0..256 * 192).map(|i| (ring(i) * 28) as u8).collect() }
     }
 
     fn read(path: &Path) -> Result<Self, Box<dyn Error>> {
