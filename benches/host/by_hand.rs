@@ -60,18 +60,49 @@ pub(crate) fn sobel(width: usize, image: &[u8], edges: &mut [u8]) {
     });
 }
 
-pub(crate) fn reduce(x: &[i32], sums: &mut [i32]) {
+/// `sum` gives the sum of one group, which may be partial.
+#[inline(always)]
+fn by_groups(x: &[i32], sums: &mut [i32], sum: impl Fn(&[i32]) -> i32 + Sync) {
     const GROUPS: usize = 256;
     sums.par_chunks_mut(GROUPS).zip(x.par_chunks(GROUPS * GROUP)).for_each(|(sums, x)| {
         vectorized(
             #[inline(always)]
             || {
-                for (sum, group) in sums.iter_mut().zip(x.chunks(GROUP)) {
-                    *sum = group.iter().sum();
+                for (result, group) in sums.iter_mut().zip(x.chunks(GROUP)) {
+                    *result = sum(group);
                 }
             },
         );
     });
+}
+
+/// The kernel's own algorithm.
+pub(crate) fn reduce(x: &[i32], sums: &mut [i32]) {
+    by_groups(
+        x,
+        sums,
+        #[inline(always)]
+        |group| {
+            let mut partial = [0; GROUP];
+            partial[..group.len()].copy_from_slice(group);
+            for half in [128, 64, 32, 16, 8, 4, 2, 1] {
+                for index in 0..half {
+                    partial[index] += partial[index + half];
+                }
+            }
+            partial[0]
+        },
+    );
+}
+
+/// The same results without the tree, as one would write them for a processor.
+pub(crate) fn sum(x: &[i32], sums: &mut [i32]) {
+    by_groups(
+        x,
+        sums,
+        #[inline(always)]
+        |group| group.iter().sum(),
+    );
 }
 
 pub(crate) fn fir(taps: &[f32; TAPS], x: &[f32], y: &mut [f32]) {

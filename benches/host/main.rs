@@ -88,9 +88,9 @@ fn main() {
     for n in [1 << 24, 1_000_003] {
         let x = input::<i32>(n, 4);
         let ours = |device: &Device, sums: &mut [i32]| device.launch(&kernel, n, (&x, sums));
-        row(&format!("reduce {n}"), &vec![0; n.div_ceil(GROUP)], ours, |sums| {
-            by_hand::reduce(&x, sums)
-        });
+        let zeros = vec![0; n.div_ceil(GROUP)];
+        row(&format!("reduce {n}"), &zeros, ours, |sums| by_hand::reduce(&x, sums));
+        row(&format!("reduce {n}, other: no tree"), &zeros, ours, |sums| by_hand::sum(&x, sums));
     }
 
     let (n, taps) = (1 << 22, input::<f32>(TAPS, 6).try_into().expect("it has that length"));
