@@ -20,7 +20,7 @@ use crate::{Error, Report};
 
 /// A device that runs programs.
 ///
-/// A driver guards every access against the length of its argument, and passes no promise on, so
+/// A driver keeps every access within the length of its argument, and passes no promise on, so
 /// that a safe launch cannot touch other memory.
 pub trait Driver: std::any::Any + Send + Sync {
     /// The name of the device.
