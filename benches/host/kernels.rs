@@ -11,12 +11,9 @@ pub(crate) fn saxpy<B: Backend>(grid: Grid<B>, a: F32<B>, x: In<B, f32>, y: PerI
 
 /// `min(255, |gx| + |gy|)`, with a border of zeros.
 pub(crate) fn sobel<B: Backend>(grid: Grid<B>, image: In<B, u8>, edges: PerItem<B, u8>) {
-    let [width, ..] = grid.size();
     grid.border([1, 1], |it| edges.set(it, 0));
     grid.interior([1, 1], |it| {
-        let rows = [it.index() - width, it.index(), it.index() + width];
-        let rows = rows.map(|centre| image.window(centre - 1, 3));
-        let p = |row: usize, column: usize| rows[row].at(column).cast::<i32>();
+        let p = |row: i32, column: i32| image.near(it, [column - 1, row - 1]).cast::<i32>();
         let gx = p(0, 2) + 2 * p(1, 2) + p(2, 2) - p(0, 0) - 2 * p(1, 0) - p(2, 0);
         let gy = p(2, 0) + 2 * p(2, 1) + p(2, 2) - p(0, 0) - 2 * p(0, 1) - p(0, 2);
         edges.set(it, (gx.abs() + gy.abs()).min(255).cast::<u8>());

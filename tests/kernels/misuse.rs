@@ -149,3 +149,19 @@ fn lists_that_meet_are_validated_together() {
         ]
     );
 }
+
+#[test]
+fn a_neighbour_is_within_the_margin() {
+    fn blur<B: Backend, const BORDER: bool>(grid: Grid<B>, x: In<B, u8>, y: PerItem<B, u8>) {
+        match BORDER {
+            true => grid.border([1], |it| y.set(it, x.near(it, [1]))),
+            false => grid.interior([1], |it| y.set(it, x.near(it, [-2]))),
+        }
+    }
+    for result in [body!(blur::<_, true>).prepare::<()>(), body!(blur::<_, false>).prepare::<()>()]
+    {
+        let Err(Error::Misuse { problem, location, .. }) = result else { panic!("{result:?}") };
+        assert!(problem.contains("further than the margin"), "{problem}");
+        assert!(source_line(location).contains("x.near"), "{location}");
+    }
+}

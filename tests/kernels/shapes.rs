@@ -9,6 +9,7 @@ on_every_device!(
     grids_cover_their_size,
     groups_cover_their_size,
     interiors_and_borders_part_the_items,
+    neighbours_are_read_in_each_dimension,
     required_sizes_run,
     wrong_shapes_are_refused
 );
@@ -91,6 +92,37 @@ fn interiors_and_borders_part_the_items(rig: &Rig) {
         rig.launch(&kernels.1, size, (&mut second,)).unwrap();
         assert_eq!((&first, &second), (&expected, &expected), "{size:?}");
     }
+}
+
+fn neighbours_are_read_in_each_dimension(rig: &Rig) {
+    fn mix<B: Backend>(x: In<B, u32>, it: Item<B>) -> U32<B> {
+        x.near(it, [-2]) + 100 * x.near(it, [1, -1]) + 10_000 * x.near(it, [0, 1, -1])
+    }
+    fn in_grid<B: Backend>(grid: Grid<B>, x: In<B, u32>, out: PerItem<B, u32>) {
+        grid.interior([2, 1, 1], |it| out.set(it, mix(x, it)));
+    }
+    fn in_groups<B: Backend>(group: Group<B, 4, 2>, x: In<B, u32>, out: PerItem<B, u32>) {
+        group.interior([2, 1, 1], |it| out.set(it, mix(x, it)));
+    }
+    let kernels = (rig.kernel(body!(in_grid), ()), rig.kernel(body!(in_groups), ()));
+    let (size @ [width, height, depth], index) = ([75, 5, 4], |x, y, z| (z * 5 + y) * 75 + x);
+    let expected = Vec::from_iter(positions(size).map(|[x, y, z]| {
+        match (2..73).contains(&x) && (1..4).contains(&y) && (1..3).contains(&z) {
+            true => {
+                index(x - 2, y, z) + 100 * index(x + 1, y - 1, z) + 10_000 * index(x, y + 1, z - 1)
+            }
+            false => 0,
+        }
+    }));
+    let x = Vec::from_iter(0..(width * height * depth) as u32);
+    let (mut first, mut second) = (vec![0; x.len()], vec![0; x.len()]);
+    rig.launch(&kernels.0, size, (&x, &mut first)).unwrap();
+    rig.launch(&kernels.1, size, (&x, &mut second)).unwrap();
+    assert_eq!((&first, &second), (&expected, &expected));
+
+    // No item reads the last element, but the rule is the same on every device.
+    let error = rig.launch(&kernels.0, size, (&x[1..], &mut first)).unwrap_err();
+    assert!(error.to_string().contains("out of bounds"), "{error}");
 }
 
 /// Unequal sizes, so that a reversed order of dimensions would show.

@@ -40,6 +40,17 @@ pub struct Region {
     pub is_border: bool,
 }
 
+/// Consecutive items of a row that a backend runs in one loop. Bounds that are checked for all of
+/// them at once leave that loop without checks.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<Index> {
+    /// Where the first one is.
+    pub start: Index,
+    pub length: Index,
+    /// Which of them is running.
+    pub offset: Index,
+}
+
 /// What a kernel runs on. Kernels are generic over this trait, and never call it themselves.
 pub trait Backend: Copy + 'static {
     #[doc(hidden)]
@@ -166,7 +177,7 @@ pub trait Backend: Copy + 'static {
         self,
         group: Option<[u32; 3]>,
         region: Region,
-        body: impl Fn([Index<Self>; 3], [Index<Self>; 3]),
+        body: impl Fn([Index<Self>; 3], [Index<Self>; 3], Run<Index<Self>>),
     );
 
     /// Runs `body` with each local id below `counts`, inside the launch or not, then a barrier.
@@ -182,6 +193,13 @@ pub trait Load<B: Backend, T: Number>: Copy {
 
     #[track_caller]
     fn window(self, start: Index<B>, length: Index<B>) -> Self;
+
+    /// A view, and the index in it, of the element at `run.start + run.offset`.
+    #[track_caller]
+    #[inline(always)]
+    fn for_run(self, run: Run<Index<B>>) -> (Self, Index<B>) {
+        (self.window(run.start, run.length), run.offset)
+    }
 
     /// Gives the argument that this memory is part of its properties.
     #[track_caller]

@@ -133,7 +133,28 @@ impl<'a, B: Backend, T: Number, const N: usize> Deref for PerGroup<'a, B, T, N> 
     }
 }
 
-impl<B: Backend, T: Number> PerItem<'_, B, T> {
+impl<B: Backend, T: Number> In<'_, B, T> {
+    /// Reads the element of the item that is `steps` from `item`, x first.
+    ///
+    /// The buffer has an element for each item of the launch, and `steps` is within the margin of the
+    /// [`interior`](super::Grid::interior) that gave `item`. The host then checks no single access.
+    #[inline(always)]
+    #[track_caller]
+    pub fn near<const D: usize>(self, item: Item<B>, steps: [i32; D]) -> Val<B, T> {
+        let _covers_the_launch = self.window(0, item.count());
+        let (view, index) = self.0.for_run(item.run_at(item.distance_to(steps)));
+        Self(view).at(Val::<B, u32>(index))
+    }
+}
+
+impl<'a, B: Backend, T: Number> PerItem<'a, B, T> {
+    #[inline(always)]
+    #[track_caller]
+    fn locate(self, item: Item<B>) -> (Out<'a, B, T>, U32<B>) {
+        let (view, index) = self.elements.for_run(item.run_at(Val::new(0) - self.first));
+        (Out(view), Val(index))
+    }
+
     /// Reads the element of `item`.
     #[inline(always)]
     #[track_caller]
@@ -145,7 +166,8 @@ impl<B: Backend, T: Number> PerItem<'_, B, T> {
     #[inline(always)]
     #[track_caller]
     pub fn at_with(self, item: Item<B>, properties: impl Valid<scope::Load>) -> Val<B, T> {
-        Out::<B, T>(self.elements).at_with(item.index() - self.first, properties)
+        let (view, index) = self.locate(item);
+        view.at_with(index, properties)
     }
 
     /// Writes the element of `item`.
@@ -164,7 +186,8 @@ impl<B: Backend, T: Number> PerItem<'_, B, T> {
         value: impl IntoVal<B, Val<B, T>>,
         properties: impl Valid<scope::Store>,
     ) {
-        Out::<B, T>(self.elements).set_with(item.index() - self.first, value, properties);
+        let (view, index) = self.locate(item);
+        view.set_with(index, value, properties);
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use kernel_knobs_properties::{Valid, scope};
 
 use super::{Array, AsIndex, Context, Pure, Shape, U32, Val};
-use crate::backend::{Backend, Region};
+use crate::backend::{Backend, Region, Run};
 
 /// A kernel that runs once, as most FPGA kernels do.
 #[derive(Clone, Copy)]
@@ -33,6 +33,11 @@ pub struct Item<B: Backend> {
     local: [U32<B>; 3],
     global: [U32<B>; 3],
     index: U32<B>,
+    /// Its `start` is counted as `index` is.
+    run: Run<U32<B>>,
+    extent: [U32<B>; 3],
+    /// How far it is known to be from the edges of the launch.
+    margin: [u32; 3],
 }
 
 macro_rules! coordinates {
@@ -60,6 +65,36 @@ impl<B: Backend> Item<B> {
     pub fn index(self) -> U32<B> {
         self.index
     }
+
+    /// Its run, `distance` further on. The sum wraps.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn run_at(self, distance: U32<B>) -> Run<B::Scalar<u32>> {
+        let Run { start, length, offset } = self.run;
+        Run { start: (start + distance).0, length: length.0, offset: offset.0 }
+    }
+
+    /// The number of items in the launch.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn count(self) -> U32<B> {
+        self.extent[0] * self.extent[1] * self.extent[2]
+    }
+
+    /// How much further on the index of the neighbour at `steps` is.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn distance_to<const D: usize>(self, steps: [i32; D]) -> U32<B> {
+        const { assert!(D <= 3, "a launch has at most three dimensions") };
+        let mut distance = Val::new(0);
+        for dimension in (0..D).rev() {
+            if steps[dimension].unsigned_abs() > self.margin[dimension] {
+                B::misuse("`near` reaches further than the margin of the `interior` around it");
+            }
+            distance = distance * self.extent[dimension] + steps[dimension] as u32;
+        }
+        distance
+    }
 }
 
 #[inline(always)]
@@ -79,14 +114,17 @@ fn for_items<B: Backend, const D: usize>(
     const { assert!(D <= 3, "a launch has at most three dimensions") };
     let mut margins = [0; 3];
     margins[..D].copy_from_slice(&margin);
-    let [width, height, _] = values::<B>(backend.extent());
+    let margin = if is_border { [0; 3] } else { margins };
+    let extent @ [width, height, _] = values::<B>(backend.extent());
     backend.items(
         group,
         Region { margin: margins, is_border },
         #[inline(always)]
-        move |local, global| {
+        move |local, global, Run { start, length, offset }| {
             let global @ [x, y, z] = values::<B>(global);
-            body(Item { local: values::<B>(local), global, index: (z * height + y) * width + x });
+            let row = (z * height + y) * width;
+            let run = Run { start: row + Val(start), length: Val(length), offset: Val(offset) };
+            body(Item { local: values::<B>(local), global, index: row + x, run, extent, margin });
         },
     );
 }
@@ -123,7 +161,7 @@ macro_rules! item_methods {
 
         /// Like `items`, for those at least `margin` from both edges in each dimension, x first.
         ///
-        /// This is how to write a stencil: unlike a test in each item, it costs the host nothing.
+        /// With [`near`](super::In::near), this is how to write a stencil: unlike a test in each item, it costs the host nothing.
         #[inline(always)]
         #[track_caller]
         pub fn interior<const D: usize>(self, margin: [u32; D], body: impl Fn(Item<B>) + Pure) {

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use kernel_knobs_core::Fault;
-use kernel_knobs_core::backend::{Backend, List, Region, WellTyped};
+use kernel_knobs_core::backend::{Backend, List, Region, Run, WellTyped};
 use kernel_knobs_core::language::{Number, Scalar, Shape, Value};
 use kernel_knobs_core::program::{Binary, Unary};
 use kernel_knobs_properties::{Valid, key, scope};
@@ -181,7 +181,12 @@ impl<M: Mode> Backend for Native<M> {
     }
 
     #[inline(always)]
-    fn items(self, group: Option<[u32; 3]>, region: Region, body: impl Fn([u32; 3], [u32; 3])) {
+    fn items(
+        self,
+        group: Option<[u32; 3]>,
+        region: Region,
+        body: impl Fn([u32; 3], [u32; 3], Run<u32>),
+    ) {
         // The constant size lets LLVM drop the checks on arrays that a local id indexes.
         let (Self { origin, extent, .. }, size) = (self, group.unwrap_or(self.size));
         let (margin, mut first, mut end) = (region.margin, [0; 3], [0; 3]);
@@ -195,15 +200,20 @@ impl<M: Mode> Backend for Native<M> {
         positions::in_rows(
             first..end,
             region.is_border.then_some(launched),
+            group.is_some(),
             #[inline(always)]
-            move |offset @ [x, y, z]| {
+            move |offset @ [x, y, z], run| {
                 let global = [origin[0] + x, origin[1] + y, origin[2] + z];
                 if M::CHECKED {
                     let (item, within) =
                         if group.is_some() { (offset, size) } else { (global, extent) };
                     checked::start_item(item, within);
                 }
-                body(if group.is_some() { offset } else { [0; 3] }, global);
+                body(
+                    if group.is_some() { offset } else { [0; 3] },
+                    global,
+                    Run { start: origin[0] + run.start, ..run },
+                );
             },
         );
         if M::CHECKED && group.is_some() {

@@ -3,6 +3,8 @@
 use std::hint::black_box;
 use std::ops::Range;
 
+use kernel_knobs_core::backend::Run;
+
 type Position = [u32; 3];
 
 /// Runs `body` for each position below `end`.
@@ -21,7 +23,12 @@ pub(super) fn below(end: Position, body: impl Fn(Position)) {
 ///
 /// It calls `body` in one place only, so that LLVM inlines it whatever its size.
 #[inline(always)]
-pub(super) fn in_rows(inner: Range<Position>, around: Option<Position>, body: impl Fn(Position)) {
+pub(super) fn in_rows(
+    inner: Range<Position>,
+    around: Option<Position>,
+    is_group: bool,
+    body: impl Fn(Position, Run<u32>),
+) {
     let Range { start: first, end } = around.map_or(inner.clone(), |end| [0; 3]..end);
     let crosses =
         |dimension: usize, at| (inner.start[dimension]..inner.end[dimension]).contains(&at);
@@ -31,15 +38,16 @@ pub(super) fn in_rows(inner: Range<Position>, around: Option<Position>, body: im
             let has_gap =
                 around.is_some() && crosses(0, inner.start[0]) && crosses(1, y) && crosses(2, z);
             for side in 0..=u32::from(has_gap) {
-                let mut x = if side == 1 { inner.end[0] } else { first[0] };
+                let start = if side == 1 { inner.end[0] } else { first[0] };
                 let stop = if has_gap && side == 0 { inner.start[0] } else { end[0] };
-                while x < stop {
-                    body([x, y, z]);
-                    x += 1;
+                let (length, mut offset) = (stop.saturating_sub(start), 0);
+                while offset < length {
+                    body([start + offset, y, z], Run { start, length, offset });
+                    offset += 1;
                     // LLVM leaves the last pass through a loop with checks to scalar code, and with
-                    // it a whole vector's worth. This exit, which is never taken, keeps the real test
-                    // at the top, so that the last pass is the empty one.
-                    assert!(x != zero);
+                    // it a whole vector's worth of a group's row. This exit, which is never taken,
+                    // keeps the real test at the top, so that the last pass is the empty one.
+                    assert!(!is_group || offset != zero);
                 }
             }
         }

@@ -11,7 +11,7 @@ use kernel_knobs_properties::{Valid, scope};
 use super::memory::{self, PipeEnd, View};
 use super::state::Name;
 use super::{Tracer, arguments, control, scalars};
-use crate::backend::{Backend, List, Load, Region, Store, Supply};
+use crate::backend::{Backend, List, Load, Region, Run, Store, Supply};
 use crate::backend::{Transfer, Update, WellTyped, Zip};
 use crate::language::{Number, Scalar, Shape, Value};
 use crate::program::{Atomic, Binary, Passing, Type, Unary};
@@ -198,9 +198,13 @@ impl Backend for Tracer {
         self,
         _: Option<[u32; 3]>,
         region: Region,
-        body: impl Fn([Typed<u32>; 3], [Typed<u32>; 3]),
+        body: impl Fn([Typed<u32>; 3], [Typed<u32>; 3], Run<Typed<u32>>),
     ) {
-        control::items(region, &|local, global| body(indices(local), indices(global)));
+        control::items(region, &|local, global| {
+            let alone =
+                Run { start: typed(global[0]), length: Self::literal(1), offset: Self::literal(0) };
+            body(indices(local), indices(global), alone);
+        });
     }
 
     fn lanes(self, [x, y, z]: [Typed<u32>; 3], body: impl Fn([Typed<u32>; 3])) {
@@ -215,6 +219,11 @@ impl<T: Number> Load<Tracer, T> for Typed<T, View> {
 
     fn window(self, start: Typed<u32>, length: Typed<u32>) -> Self {
         typed(self.0.window(start.0, length.0))
+    }
+
+    /// On a device each item runs alone.
+    fn for_run(self, run: Run<Typed<u32>>) -> (Self, Typed<u32>) {
+        (self, run.start)
     }
 
     fn tune(self, list: List) {
