@@ -20,6 +20,19 @@ fn a_machine_without_a_driver_has_no_device() {
     });
 }
 
+#[test]
+#[ignore = "needs lavapipe; run scripts/conformance"]
+fn a_portability_driver_is_listed() {
+    let manifest = concat!(env!("CARGO_TARGET_TMPDIR"), "/portability-driver.json");
+    let text = r#"{"file_format_version": "1.0.1", "ICD": {
+        "library_path": "libvulkan_lvp.so", "api_version": "1.3.0", "is_portability_driver": true
+    }}"#;
+    std::fs::write(manifest, text).unwrap();
+    alone(&[("VK_DRIVER_FILES", manifest), ("VK_ICD_FILENAMES", manifest)], || {
+        assert!(crate::open().name().contains("llvmpipe"));
+    });
+}
+
 /// Shows that the silence of the layers in the other tests means something.
 #[test]
 #[ignore = "needs Vulkan and its validation layers; run scripts/conformance"]

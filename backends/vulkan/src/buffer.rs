@@ -47,13 +47,16 @@ impl Buffer {
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
-        buffer.allocation = lock(&context.allocator).allocate(&wanted).map_err(|error| {
+        let mut allocator = lock(&context.allocator);
+        context.limits.check_allocations(&allocator)?;
+        buffer.allocation = allocator.allocate(&wanted).map_err(|error| {
             let cause = match error {
                 AllocationError::OutOfMemory => "the device is out of memory".into(),
                 other => other.to_string(),
             };
             Error::Device(format!("Vulkan cannot allocate {size} bytes: {cause}"))
         })?;
+        drop(allocator);
         let allocation = &buffer.allocation;
         // SAFETY: the allocation meets the buffer's requirements, and is freed after the buffer.
         unsafe { device.bind_buffer_memory(handle, allocation.memory(), allocation.offset()) }
@@ -69,6 +72,9 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        if self.context.is_abandoned() {
+            return;
+        }
         // SAFETY: each submission borrows its buffers until it has ended.
         unsafe { self.context.device.destroy_buffer(self.handle, None) };
         let freed = lock(&self.context.allocator).free(mem::take(&mut self.allocation));

@@ -2,8 +2,9 @@
 
 use std::mem::ManuallyDrop;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use ash::vk;
+use ash::{khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
 use kernel_knobs_core::{Error, Printable};
@@ -11,10 +12,10 @@ use kernel_knobs_core::{Error, Printable};
 use crate::PhysicalDevice;
 use crate::error::Action;
 use crate::limits::Limits;
-use crate::physical::Source::Core;
+use crate::physical::Source::{Core, Extension};
 
 /// Small buffers share blocks of this size, since a device may allow only 4096 allocations.
-const BLOCK_BYTES: u64 = 64 << 20;
+pub(crate) const BLOCK_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Context {
     pub(crate) device: ash::Device,
@@ -22,6 +23,7 @@ pub(crate) struct Context {
     /// The family of the one queue.
     pub(crate) family: u32,
     pub(crate) limits: Limits,
+    is_abandoned: AtomicBool,
 }
 
 impl Context {
@@ -61,12 +63,16 @@ impl Context {
         };
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(family);
         let queues = [queue.queue_priorities(&[1.0])];
+        // A device that offers this extension must not be opened without it.
+        let subset = khr::portability_subset::NAME;
+        let extensions = answers.has(Extension(subset)).then_some(subset.as_ptr());
         let info = vk::DeviceCreateInfo::default()
+            .enabled_extension_names(extensions.as_slice())
             .queue_create_infos(&queues)
             .enabled_features(&features)
             .push_next(&mut features_1_1)
             .push_next(&mut features_1_2);
-        // SAFETY: the device has offered this family and these features.
+        // SAFETY: the device has offered this family, these extensions and these features.
         let device =
             unsafe { instance.create_device(handle, &info, None) }.to("open the device")?;
 
@@ -82,12 +88,26 @@ impl Context {
         });
         let allocator = allocator.expect("it refuses only a null handle");
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
-        Ok(Self { device, allocator, family, limits: Limits::new(answers) })
+        let (limits, is_abandoned) = (Limits::new(answers), AtomicBool::new(false));
+        Ok(Self { device, allocator, family, limits, is_abandoned })
+    }
+
+    /// Gives up on a submission whose end cannot be seen. The device may go on using its objects,
+    /// so from now on all are leaked.
+    pub(crate) fn abandon(&self) {
+        self.is_abandoned.store(true, Ordering::Release);
+    }
+
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Ordering::Acquire)
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
+        if self.is_abandoned() {
+            return;
+        }
         // SAFETY: each object of the device holds the context, so none is left but the allocator's
         // blocks. No work is pending, since each submission is waited for.
         unsafe {

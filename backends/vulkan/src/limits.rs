@@ -1,11 +1,13 @@
 //! The limits of a device: what is refused, and how a launch is shaped and cut to fit.
 
-use ash::vk;
+use ash::{khr, vk};
+use gpu_allocator::vulkan::Allocator;
 use kernel_knobs_core::Error;
 use kernel_knobs_core::launch::{Extent, Launch};
 use kernel_knobs_core::program::{Program, Storage};
 use kernel_knobs_spirv::record::Input;
 
+use crate::context::BLOCK_BYTES;
 use crate::physical::{Answers, Source};
 
 /// The most that `vkCmdUpdateBuffer` writes.
@@ -14,6 +16,7 @@ pub(crate) const MAX_SCALAR_BYTES: usize = 1 << 16;
 pub(crate) struct Limits {
     device: vk::PhysicalDeviceLimits,
     buffer_bytes: u64,
+    set_descriptors: u32,
     sub_group_size: u32,
 }
 
@@ -29,10 +32,16 @@ impl Limits {
         let more: vk::PhysicalDeviceMaintenance3Properties<'_> =
             answers.properties(Source::Core(1));
         let range = device.max_storage_buffer_range.into();
-        let buffer_bytes = more.max_memory_allocation_size.min(range);
+        let mut buffer_bytes = more.max_memory_allocation_size.min(range);
+        let source = Source::Either(3, khr::maintenance4::NAME);
+        if answers.has(source) {
+            let buffers: vk::PhysicalDeviceMaintenance4Properties<'_> = answers.properties(source);
+            buffer_bytes = buffer_bytes.min(buffers.max_buffer_size);
+        }
+        let set_descriptors = more.max_per_set_descriptors;
         let sub_groups: vk::PhysicalDeviceSubgroupProperties<'_> =
             answers.properties(Source::Core(1));
-        Self { device, buffer_bytes, sub_group_size: sub_groups.subgroup_size }
+        Self { device, buffer_bytes, set_descriptors, sub_group_size: sub_groups.subgroup_size }
     }
 
     pub(crate) fn check_buffer(&self, bytes: usize) -> Result<(), Error> {
@@ -42,6 +51,20 @@ impl Limits {
                 "a buffer of {bytes} bytes is above the device's limit of {most}"
             ))),
         }
+    }
+
+    /// Fails unless `allocator` may take another block. A driver need not report one too many.
+    pub(crate) fn check_allocations(&self, allocator: &Allocator) -> Result<(), Error> {
+        let most = u64::from(self.device.max_memory_allocation_count);
+        // The report lists every buffer. No block is below `BLOCK_BYTES`, so it is rarely needed.
+        if allocator.capacity() / BLOCK_BYTES < most
+            || (allocator.generate_report().blocks.len() as u64) < most
+        {
+            return Ok(());
+        }
+        Err(Error::Device(format!(
+            "the buffers have reached the device's limit of {most} allocations"
+        )))
     }
 
     /// Fails if `program`, with these inputs and work-groups, needs more of something than there is.
@@ -61,7 +84,8 @@ impl Limits {
         let buffers = inputs.iter().filter(|input| input.is_buffer()).count() as u64;
         let bindings = (device.max_per_stage_descriptor_storage_buffers)
             .min(device.max_descriptor_set_storage_buffers)
-            .min(device.max_per_stage_resources);
+            .min(device.max_per_stage_resources)
+            .min(self.set_descriptors);
         let [x, y, z] = device.max_compute_work_group_size.map(u64::from);
         let items = group.iter().fold(1_u64, |items, &size| items.saturating_mul(size.into()));
         let needs = [

@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::error::Action;
 use crate::limits::Dispatch;
 use crate::memory::Memory;
-use crate::queue::{Queue, barrier};
+use crate::queue::{Queue, RUN_KERNEL, barrier};
 use crate::spill::Arrays;
 
 const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -124,6 +124,7 @@ impl Pipeline {
         launch: &Launch<'_>,
         buffers: &[&Buffer],
     ) -> Result<(), Error> {
+        queue.check_alive().to(RUN_KERNEL)?;
         let (size, program, inputs) =
             (launch.size(), launch.kernel().program(), &self.entry_point.inputs);
         let groups = [0, 1, 2].map(|axis| size[axis].div_ceil(self.group_size[axis]));
@@ -146,7 +147,7 @@ impl Pipeline {
         let write = vk::WriteDescriptorSet::default().dst_set(self.set).descriptor_type(STORAGE);
         let writes =
             (0..).zip(&infos).map(|(number, info)| write.dst_binding(number).buffer_info(info));
-        // SAFETY: no submission is pending, and no buffer is longer than a binding may be.
+        // SAFETY: a live queue has no submission pending, and no buffer is longer than a binding may be.
         unsafe { self.context.device.update_descriptor_sets(&Vec::from_iter(writes), &[]) };
 
         let scalars = self.scalars(launch);
@@ -190,6 +191,9 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
+        if self.context.is_abandoned() {
+            return;
+        }
         let device = &self.context.device;
         // SAFETY: each submission borrows its pipeline until it has ended. Null handles are ignored.
         unsafe {

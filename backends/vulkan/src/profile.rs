@@ -57,7 +57,7 @@ const EXTENSIONS: &[(&str, Source)] = &[
     ("SPV_KHR_storage_buffer_storage_class", Either(1, khr::storage_buffer_storage_class::NAME)),
     (
         "SPV_KHR_subgroup_uniform_control_flow",
-        Either(3, khr::shader_subgroup_uniform_control_flow::NAME),
+        Extension(khr::shader_subgroup_uniform_control_flow::NAME),
     ),
     ("SPV_KHR_subgroup_vote", VOTE),
     ("SPV_KHR_variable_pointers", Either(1, khr::variable_pointers::NAME)),

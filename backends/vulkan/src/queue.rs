@@ -17,7 +17,10 @@ const STAGING_BYTES: usize = 4 << 20;
 /// Waking from the driver's sleep takes tens of microseconds, which shorter work would feel.
 const POLLING: Duration = Duration::from_millis(2);
 
-/// No kernel leaves this in its fault word.
+const COPY: &str = "copy a buffer";
+pub(crate) const RUN_KERNEL: &str = "run a kernel";
+
+/// No submission leaves this in the receipt, since no kernel has it as its fault word.
 const NOT_WRITTEN: u32 = u32::MAX - 1;
 
 /// Vulkan wants one thread at a time in a queue and a command pool, which `&mut self` ensures.
@@ -28,6 +31,9 @@ pub(crate) struct Queue {
     commands: vk::CommandBuffer,
     fence: vk::Fence,
     staging: Buffer,
+    /// The word that each submission writes last. Waiting for a lost device may succeed without the
+    /// work having been done, and only this tells.
+    receipt: Buffer,
     /// The fault word of the running kernel, and its scalars that are no push constants.
     pub(crate) status: Buffer,
     /// A lost device may report success again, though its memory is undefined.
@@ -38,6 +44,7 @@ impl Queue {
     pub(crate) fn new(context: &Arc<Context>) -> Result<Self, Error> {
         let device = &context.device;
         let staging = Buffer::on_host(context, STAGING_BYTES)?;
+        let receipt = Buffer::on_host(context, 4)?;
         let status = Buffer::on_device(context, MAX_SCALAR_BYTES)?;
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(context.family);
         // SAFETY: the device was opened with one queue of this family.
@@ -46,8 +53,17 @@ impl Queue {
             (device.get_device_queue(context.family, 0), pool)
         };
         let (context, commands, fence) = (context.clone(), Default::default(), vk::Fence::null());
-        let mut queue =
-            Self { context, handle, pool, commands, fence, staging, status, is_lost: false };
+        let mut queue = Self {
+            context,
+            handle,
+            pool,
+            commands,
+            fence,
+            staging,
+            receipt,
+            status,
+            is_lost: false,
+        };
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
         // SAFETY: no other thread has the pool.
         queue.commands = unsafe { device.allocate_command_buffers(&info.command_buffer_count(1)) }
@@ -64,6 +80,8 @@ impl Queue {
     ///
     /// The buffer is this device's, and has room for them.
     pub(crate) unsafe fn upload(&mut self, bytes: &[u8], buffer: &Buffer) -> Result<(), Error> {
+        // An abandoned submission may still be using the staging buffer.
+        self.check_alive().to(COPY)?;
         for (piece, start) in bytes.chunks(STAGING_BYTES).zip((0..).step_by(STAGING_BYTES)) {
             self.staging.bytes()[..piece.len()].copy_from_slice(piece);
             let region = vk::BufferCopy::default().dst_offset(start).size(piece.len() as u64);
@@ -101,12 +119,16 @@ impl Queue {
         to: vk::Buffer,
         region: vk::BufferCopy,
     ) -> Result<(), Error> {
-        // SAFETY: the caller vouches for the one command.
-        unsafe {
-            self.submit("copy a buffer", |device, commands| {
+        let receipt = self.receipt.handle;
+        // SAFETY: the caller vouches for the copy, and the receipt has one word.
+        let done = unsafe {
+            self.submit(|device, commands| {
                 device.cmd_copy_buffer(commands, from, to, &[region]);
+                barrier(device, commands);
+                device.cmd_fill_buffer(commands, receipt, 0, 4, 0);
             })
-        }
+        };
+        done.map(drop).to(COPY)
     }
 
     /// Runs the dispatches of a kernel, and gives its fault word. [`Self::status`] starts as `status`.
@@ -119,12 +141,10 @@ impl Queue {
         status: &[u8],
         dispatch: impl FnOnce(&ash::Device, vk::CommandBuffer),
     ) -> Result<u32, Error> {
-        const ACTION: &str = "run a kernel";
-        let (on_device, on_host) = (self.status.handle, self.staging.handle);
-        *self.first_word() = NOT_WRITTEN.to_ne_bytes();
+        let (on_device, on_host) = (self.status.handle, self.receipt.handle);
         // SAFETY: both buffers have a first word, and the caller vouches for the rest.
         unsafe {
-            self.submit(ACTION, |device, commands| {
+            self.submit(|device, commands| {
                 device.cmd_update_buffer(commands, on_device, 0, status);
                 barrier(device, commands);
                 dispatch(device, commands);
@@ -132,36 +152,35 @@ impl Queue {
                 let word = vk::BufferCopy::default().size(4);
                 device.cmd_copy_buffer(commands, on_device, on_host, &[word]);
             })
-        }?;
-        // Waiting for a lost device may succeed, without the work having been done.
-        let word = u32::from_ne_bytes(*self.first_word());
-        self.is_lost = word == NOT_WRITTEN;
-        self.check_alive().to(ACTION).map(|()| word)
+        }
+        .to(RUN_KERNEL)
     }
 
-    fn first_word(&mut self) -> &mut [u8; 4] {
-        self.staging.bytes().first_chunk_mut().expect("the staging buffer is larger")
+    fn receipt(&mut self) -> &mut [u8; 4] {
+        self.receipt.bytes().first_chunk_mut().expect("it has one word")
     }
 
-    fn check_alive(&self) -> Result<(), vk::Result> {
+    pub(crate) fn check_alive(&self) -> Result<(), vk::Result> {
         if self.is_lost { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
     }
 
-    /// Runs what `record` records. When it returns, the device has stopped using their objects.
+    /// Runs what `record` records, and gives the receipt that this writes. When it returns, the
+    /// device has stopped using their objects, or the context is abandoned.
     ///
     /// # Safety
     ///
     /// The commands are valid.
     unsafe fn submit(
         &mut self,
-        action: &str,
         record: impl FnOnce(&ash::Device, vk::CommandBuffer),
-    ) -> Result<(), Error> {
+    ) -> Result<u32, vk::Result> {
+        self.check_alive()?;
+        *self.receipt() = NOT_WRITTEN.to_ne_bytes();
         let (device, commands) = (&self.context.device, self.commands);
         let once = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the previous submission has ended, and no other thread has the queue or the pool.
-        let result = self.check_alive().and_then(|()| unsafe {
+        let run = || unsafe {
             device.reset_command_pool(self.pool, vk::CommandPoolResetFlags::empty())?;
             device.begin_command_buffer(commands, &once)?;
             record(device, commands);
@@ -172,12 +191,16 @@ impl Queue {
             device.reset_fences(&[self.fence])?;
             device.queue_submit(self.handle, &[batch], self.fence)?;
             self.wait()
+        };
+        let result = run().and_then(|()| match u32::from_ne_bytes(*self.receipt()) {
+            NOT_WRITTEN => Err(vk::Result::ERROR_DEVICE_LOST),
+            word => Ok(word),
         });
-        self.is_lost |= result == Err(vk::Result::ERROR_DEVICE_LOST);
-        result.to(action)
+        self.is_lost = result == Err(vk::Result::ERROR_DEVICE_LOST) || self.context.is_abandoned();
+        result
     }
 
-    /// Returns when the submission has ended or the device is lost.
+    /// Returns when the submission has ended, the device is lost, or the context is abandoned.
     fn wait(&self) -> Result<(), vk::Result> {
         use vk::Result as Code;
         let (device, start) = (&self.context.device, Instant::now());
@@ -196,7 +219,12 @@ impl Queue {
                 | Err(Code::ERROR_OUT_OF_HOST_MEMORY | Code::ERROR_OUT_OF_DEVICE_MEMORY) => {
                     std::thread::yield_now();
                 }
-                ended => return ended.map(drop),
+                Ok(true) | Err(Code::ERROR_DEVICE_LOST) => return has_ended.map(drop),
+                // Any call may give `ERROR_UNKNOWN`, which does not say that the work has ended.
+                Err(code) => {
+                    self.context.abandon();
+                    return Err(code);
+                }
             }
         }
     }
@@ -221,6 +249,9 @@ pub(crate) unsafe fn barrier(device: &ash::Device, commands: vk::CommandBuffer) 
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        if self.context.is_abandoned() {
+            return;
+        }
         // SAFETY: the last submission has ended.
         unsafe {
             self.context.device.destroy_fence(self.fence, None);

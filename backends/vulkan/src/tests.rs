@@ -1,16 +1,18 @@
 //! Failures that a healthy device does not have, on a real one whose answers are overridden.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use ash::vk;
+use ash::{khr, vk};
 use kernel_knobs_core::backend::Backend;
 use kernel_knobs_core::language::{Out, Task};
 use kernel_knobs_core::launch::{Argument, DataMut, Driver, Extent, Launch, Prepared};
 use kernel_knobs_core::program::Tracer;
 use kernel_knobs_spirv::rspirv::spirv::Capability;
 
-use crate::context::Context;
+use crate::buffer::Buffer;
+use crate::context::{BLOCK_BYTES, Context};
+use crate::physical::Source;
 use crate::{Gpu, PhysicalDevice};
 
 fn increment<B: Backend>(_: Task<B>, out: Out<B, u64>) {
@@ -23,15 +25,13 @@ fn run(gpu: &Gpu, memory: DataMut<'_>) -> Result<(), String> {
     gpu.launch(launch, false).map(drop).map_err(|error| error.to_string())
 }
 
-/// The first device, with another `vkQueueSubmit`.
-fn with_submit(submit: impl FnOnce(vk::PFN_vkQueueSubmit) -> vk::PFN_vkQueueSubmit) -> Gpu {
+/// The first device, with some of its functions replaced.
+fn with_functions(replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -> Gpu {
     let physical = PhysicalDevice::find("").unwrap();
     let mut context = Context::new(&physical).unwrap();
     let real = &context.device;
-    let functions = ash::DeviceFnV1_0 {
-        queue_submit: submit(real.fp_v1_0().queue_submit),
-        ..real.fp_v1_0().clone()
-    };
+    let mut functions = real.fp_v1_0().clone();
+    replace(&mut functions);
     context.device = ash::Device::from_parts_1_3(
         real.handle(),
         functions,
@@ -59,9 +59,9 @@ macro_rules! failing_once {
             // SAFETY: these are the arguments of a valid call.
             unsafe { REAL.wait()(queue, count, batches, fence) }
         }
-        let gpu = with_submit(|real| {
-            REAL.get_or_init(|| real);
-            submit
+        let gpu = with_functions(|functions| {
+            REAL.get_or_init(|| functions.queue_submit);
+            functions.queue_submit = submit;
         });
         let memory = gpu.allocate(&[0; 8]).unwrap();
         FAILS.store(true, Ordering::Relaxed);
@@ -118,4 +118,74 @@ fn an_old_device_has_a_profile_but_does_not_open() {
     let profile = crate::profile::profile(&physical.answers);
     assert!(profile.versions().last().is_some_and(|version| (3..=4).contains(&version.minor)));
     assert!(Gpu::new(&physical).unwrap_err().to_string().ends_with(" lacks Vulkan 1.2"));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver; run scripts/conformance"]
+fn a_transfer_that_a_lost_device_skips_is_an_error() {
+    let (_, memory) = failing_once!(SUCCESS);
+    let read = memory.read(&mut [0; 8]);
+    let (_, mut memory) = failing_once!(SUCCESS);
+    for result in [read, memory.write(&[1; 8])] {
+        let message = result.unwrap_err().to_string();
+        assert!(
+            message.starts_with("Vulkan cannot copy a buffer: the device is lost"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver; run scripts/conformance"]
+fn nothing_is_destroyed_under_work_whose_end_is_unknown() {
+    static DESTROYED: AtomicBool = AtomicBool::new(false);
+    extern "system" fn status(_: vk::Device, _: vk::Fence) -> vk::Result {
+        vk::Result::ERROR_UNKNOWN
+    }
+    extern "system" fn wait(_: vk::Queue) -> vk::Result {
+        vk::Result::ERROR_UNKNOWN
+    }
+    extern "system" fn destroy<T>(_: vk::Device, _: T, _: *const vk::AllocationCallbacks<'_>) {
+        DESTROYED.store(true, Ordering::Relaxed);
+    }
+    let gpu = with_functions(|functions| {
+        functions.get_fence_status = status;
+        functions.queue_wait_idle = wait;
+        functions.destroy_buffer = destroy;
+        functions.destroy_pipeline = destroy;
+        functions.destroy_command_pool = destroy;
+    });
+    for cause in ["ERROR_UNKNOWN", "the device is lost"] {
+        // An empty buffer needs no transfer, so the first submission is the kernel.
+        let message = run(&gpu, DataMut::Host(&mut [])).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+    drop(gpu);
+    assert!(!DESTROYED.load(Ordering::Relaxed));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver; run scripts/conformance"]
+fn the_limit_on_allocations_is_kept() {
+    let mut physical = PhysicalDevice::find("").unwrap();
+    physical.answers.properties.limits.max_memory_allocation_count = 2;
+    let context = Arc::new(Context::new(&physical).unwrap());
+    let large = || Buffer::on_device(&context, 2 * BLOCK_BYTES as usize);
+    let (first, _second) = (large().unwrap(), large().unwrap());
+    let message = large().err().unwrap().to_string();
+    assert!(message.ends_with("limit of 2 allocations"), "{message}");
+    drop(first);
+    large().unwrap();
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver; run scripts/conformance"]
+fn vulkan_1_3_does_not_bring_uniform_control_flow() {
+    let physical = PhysicalDevice::find("llvmpipe").unwrap();
+    let extension = Source::Extension(khr::shader_subgroup_uniform_control_flow::NAME);
+    assert!(physical.answers.has(Source::Core(3)));
+    assert_eq!(
+        physical.profile().extensions().contains("SPV_KHR_subgroup_uniform_control_flow"),
+        physical.answers.has(extension)
+    );
 }
