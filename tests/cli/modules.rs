@@ -160,3 +160,15 @@ fn what_is_no_module_is_named() {
     std::fs::File::create(desk.0.path().join("huge.spv")).unwrap().set_len(1 << 31).unwrap();
     assert_has(&desk.refuses("inspect huge.spv"), "too large");
 }
+
+#[test]
+fn a_file_may_need_what_the_module_has() {
+    let desk = Desk::with(&["scale_plain.spv"]);
+    desk.write("first.toml", "kernels._ZTS5scale.arguments.0.buffer_location = 1");
+    desk.write("second.toml", "\nkernels._ZTS5scale.arguments.0.dwidth = 64");
+    let error = desk.refuses("apply scale_plain.spv --properties second.toml -o out.spv");
+    assert!(error.contains("second.toml:2") && error.contains("buffer_location"), "{error}");
+    desk.succeeds("apply scale_plain.spv --properties first.toml -o out.spv");
+    let report = desk.succeeds("apply out.spv --properties second.toml -o out.spv");
+    assert!(report.contains("emitted  argument 0 of _ZTS5scale: dwidth = 64"), "{report}");
+}

@@ -16,5 +16,6 @@ mod pipes;
 mod promises;
 mod properties;
 mod races;
+mod retuning;
 mod rig;
 mod shapes;

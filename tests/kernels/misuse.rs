@@ -165,3 +165,19 @@ fn a_neighbour_is_within_the_margin() {
         assert!(source_line(location).contains("x.near"), "{location}");
     }
 }
+
+#[test]
+fn an_exit_that_no_loop_takes() {
+    assert_misuse!(
+        |g, out| {
+            g.items(|_| {
+                g.for_(0..4, (), |i| {
+                    let _ = break_if(out.at(i).eq(0));
+                    break_if(i.eq(2))
+                });
+            });
+        },
+        "only as the last expression",
+        "let _ = break_if"
+    );
+}

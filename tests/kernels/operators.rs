@@ -12,7 +12,8 @@ on_every_device!(
     casts,
     float_arithmetic,
     float_functions,
-    scalar_arguments
+    scalar_arguments,
+    shifts_take_a_count_of_any_type
 );
 
 const SEED: u64 = 0x6b6e_6f62;
@@ -422,4 +423,14 @@ fn scalar_arguments(rig: &Rig) {
     )
     .unwrap();
     assert_eq!(out, [1.0, 200.0, -300.0, -((1_u64 << 40) as f64), 0.5, -2.0, 0.1]);
+}
+
+fn shifts_take_a_count_of_any_type(rig: &Rig) {
+    fn shift<B: Backend>(t: Task<B>, x: I8<B>, wide: U64<B>, y: Out<B, i8>) {
+        t.for_(0..300, (), |count| y.set(count, (x >> count) ^ (x << wide)));
+    }
+    let (mut y, wide) = ([0; 300], (1 << 40) + 11);
+    rig.run(&rig.kernel(body!(shift), ()), (-77, wide, &mut y)).unwrap();
+    let expected = |count| (-77_i8).wrapping_shr(count) ^ (-77_i8).wrapping_shl(wide as u32);
+    assert!((0..300).map(expected).eq(y));
 }

@@ -236,3 +236,26 @@ fn wiring_mistakes_are_refused() {
         ]
     );
 }
+
+#[test]
+fn items_that_are_left_are_an_error_unless_a_task_left_them() {
+    let source = Kernel::new(body!(count_up), ());
+    let (mut design, mut results) = (Design::new(), [0; 4]);
+    let output = design.to_host("results", 4, &mut results).unwrap();
+    design.add(&source, (5, output)).unwrap();
+    let error = design.run(&Device::host()).unwrap_err().to_string();
+    assert!(error.starts_with("pipe results: 1 item would be lost"), "{error}");
+
+    let mut design = Design::new();
+    let (sender, _) = design.pipe("loose", 4).unwrap();
+    design.add(&source, (2, sender)).unwrap();
+    let error = design.run(&Device::checked()).unwrap_err().to_string();
+    assert!(error.starts_with("pipe loose: 2 items would be lost"), "{error}");
+
+    let mut design = Design::new();
+    let (sender, receiver) = design.pipe("surplus", 4).unwrap();
+    design.add(&source, (7, sender)).unwrap();
+    design.add(&Kernel::new(body!(collect::<_, u32>), ()), (4, receiver, &mut results)).unwrap();
+    let report = design.run(&Device::host()).unwrap();
+    assert_eq!(report.notes(), ["module: pipe surplus ends with 3 items unread"]);
+}

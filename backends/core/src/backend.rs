@@ -107,6 +107,12 @@ pub trait Backend: Copy + 'static {
     #[inline(always)]
     fn misuse(_problem: &str) {}
 
+    /// The tracer reports a misuse, unless the body of a loop goes on to give a condition.
+    #[doc(hidden)]
+    #[track_caller]
+    #[inline(always)]
+    fn expect_exit() {}
+
     #[doc(hidden)]
     #[track_caller]
     #[inline(always)]

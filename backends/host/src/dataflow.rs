@@ -4,7 +4,8 @@
 
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use kernel_knobs_core::launch::{Dataflow, Pipe, Prepared, Stage};
-use kernel_knobs_core::{Blocked, Error, PipeFill, Report};
+use kernel_knobs_core::program::Passing;
+use kernel_knobs_core::{Blocked, Error, PipeFill, Place, Printable, Report, Site};
 
 use crate::checked::{self, Monitor, Trips};
 use crate::chunk::{Chunk, Ports, Slot};
@@ -47,18 +48,26 @@ impl Emulator {
         let mut tasks = tasks.collect::<Result<Vec<_>, _>>()?;
 
         schedule(&mut tasks, &rings, &pipes)?;
+        check_nothing_is_lost(&tasks, &on_host, &rings, &pipes)?;
 
         for (task, _) in tasks.into_iter().zip(on_host).filter(|(_, on_host)| !on_host) {
             report
                 .loops
                 .extend(Trips::of(task.monitor).into_report(task.kernel.program(), &task.name));
         }
-        if self.checked {
-            report.pipes.extend(pipes.into_iter().zip(&rings).map(|(pipe, ring)| PipeFill {
-                name: pipe.name,
-                depth: ring.depth,
-                highest: ring.highest.get(),
-            }));
+        for (Pipe { name, .. }, ring) in pipes.into_iter().zip(&rings) {
+            if ring.fill() > 0 {
+                let left =
+                    format_args!("pipe {} ends with {} unread", Printable(&name), items(ring));
+                report.note(&Place::new("", Site::Module), left);
+            }
+            if self.checked {
+                report.pipes.push(PipeFill {
+                    name,
+                    depth: ring.depth,
+                    highest: ring.highest.get(),
+                });
+            }
         }
         Ok(report)
     }
@@ -110,6 +119,36 @@ impl Task<'_> {
             CoroutineResult::Return(Err(raised)) => return Err(raised.in_kernel(&self.name)),
         };
         Ok(self.wait.is_none() || transfers() != before)
+    }
+}
+
+/// A task may leave items unread, as hardware does. Those for the host, or for nobody, are results.
+fn check_nothing_is_lost(
+    tasks: &[Task<'_>],
+    on_host: &[bool],
+    rings: &[Ring],
+    pipes: &[Pipe],
+) -> Result<(), Error> {
+    let mut has_task_to_read = vec![false; pipes.len()];
+    for (task, _) in tasks.iter().zip(on_host).filter(|(_, on_host)| !**on_host) {
+        let ends = task.kernel.program().parameters().iter().filter(|it| it.port.is_none());
+        for (end, &pipe) in ends.zip(&task.pipes) {
+            has_task_to_read[pipe] |= end.passing == Passing::Rx;
+        }
+    }
+    let is_lost = |&pipe: &usize| rings[pipe].fill() > 0 && !has_task_to_read[pipe];
+    let Some(pipe) = (0..pipes.len()).find(is_lost) else { return Ok(()) };
+    let problem = format!(
+        "{} would be lost: no task reads it, and no slice on the host has room",
+        items(&rings[pipe])
+    );
+    Err(Error::Pipe { pipe: pipes[pipe].name.clone(), problem })
+}
+
+fn items(ring: &Ring) -> String {
+    match ring.fill() {
+        1 => "1 item".into(),
+        count => format!("{count} items"),
     }
 }
 

@@ -54,7 +54,19 @@ impl PropertyFile {
 
     /// Reads a `.toml` or `.json` file that may name properties of your own.
     pub fn read_with(path: impl AsRef<Path>, known: Vocabulary<'_>) -> Result<Self, FileError> {
-        let path = path.as_ref();
+        Self::read_by(path.as_ref(), Reader { known, validates: true })
+    }
+
+    /// Reads a file without checking the rules, since what it needs may be in the code that it is
+    /// applied to. A backend checks the two together.
+    pub fn read_unvalidated(
+        path: impl AsRef<Path>,
+        known: Vocabulary<'_>,
+    ) -> Result<Self, FileError> {
+        Self::read_by(path.as_ref(), Reader { known, validates: false })
+    }
+
+    fn read_by(path: &Path, reader: Reader<'_>) -> Result<Self, FileError> {
         let read = || {
             let unnamed = "the name of a property file ends in .toml or .json.";
             let format = Format::of(path).ok_or_else(|| FileError::new(unnamed))?;
@@ -64,7 +76,7 @@ impl PropertyFile {
                 .map_err(FileError::new)?;
             check_size(bytes.len())?;
             let not_text = |error| FileError::new(format!("save the file as UTF-8: {error}."));
-            Self::parse_with(str::from_utf8(&bytes).map_err(not_text)?, format, known)
+            Self::parse_by(str::from_utf8(&bytes).map_err(not_text)?, format, reader)
         };
         read().map_err(|error| FileError { path: Some(path.into()), ..error })
     }
@@ -80,12 +92,16 @@ impl PropertyFile {
         format: Format,
         known: Vocabulary<'_>,
     ) -> Result<Self, FileError> {
+        Self::parse_by(text, format, Reader { known, validates: true })
+    }
+
+    fn parse_by(text: &str, format: Format, reader: Reader<'_>) -> Result<Self, FileError> {
         check_size(text.len())?;
         let text = text.trim_start_matches('\u{feff}');
         let tree = format
             .parse(text)
             .map_err(|it| FileError { line: it.line, ..FileError::new(it.message) })?;
-        read_file(&tree, known).map_err(|Fault { message, path }| FileError {
+        read_file(&tree, reader).map_err(|Fault { message, path }| FileError {
             line: format.line(text, &path),
             key: keys(&tree, &path),
             ..FileError::new(message)
@@ -106,6 +122,12 @@ impl PropertyFile {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    known: Vocabulary<'a>,
+    validates: bool,
+}
+
 fn check_size(bytes: usize) -> Result<(), FileError> {
     if bytes <= PropertyFile::MAX_BYTES {
         return Ok(());
@@ -116,12 +138,12 @@ fn check_size(bytes: usize) -> Result<(), FileError> {
     )))
 }
 
-fn read_file(tree: &Value, known: Vocabulary<'_>) -> Result<PropertyFile, Fault> {
+fn read_file(tree: &Value, reader: Reader<'_>) -> Result<PropertyFile, Fault> {
     let only_kernels = |key: &str| match key {
         "kernels" => Ok("kernels"),
         _ => Err("a file has only the key `kernels`, which holds a table for each kernel.".into()),
     };
-    let kernel = |table: &_| read_kernel(table, known);
+    let kernel = |table: &_| read_kernel(table, reader);
     let kernels = |table: &_| read_map(table, "kernels", |name| Ok(name.to_string()), kernel);
     let mut top = read_map(tree, "kernels", only_kernels, kernels)?;
     // An empty file is what a failed export leaves, and would tune nothing without a word.
@@ -129,7 +151,7 @@ fn read_file(tree: &Value, known: Vocabulary<'_>) -> Result<PropertyFile, Fault>
     Ok(PropertyFile { kernels: top.remove("kernels").ok_or_else(empty)? })
 }
 
-fn read_kernel(table: &Value, known: Vocabulary<'_>) -> Result<KernelProperties, Fault> {
+fn read_kernel(table: &Value, reader: Reader<'_>) -> Result<KernelProperties, Fault> {
     let entries = table.entries("properties")?.iter().enumerate();
     let parts = |part: &str, scope| {
         let mut tables = entries.clone().filter(|(_, (key, _))| key == part);
@@ -138,12 +160,13 @@ fn read_kernel(table: &Value, known: Vocabulary<'_>) -> Result<KernelProperties,
             return Err(repeated().within(again));
         }
         let number = |key: &str| key.parse().map_err(|_| format!("{part} are numbered from 0."));
-        let set = |it: &Value| read_set(it.entries("properties")?.iter().enumerate(), scope, known);
+        let set =
+            |it: &Value| read_set(it.entries("properties")?.iter().enumerate(), scope, reader);
         read_map(table, &format!("{part} by number"), number, set).map_err(|it| it.within(position))
     };
     let own = entries.clone().filter(|(_, (key, _))| key != "arguments" && key != "loops");
     let is_stray_table = |(_, (key, value)): &(usize, &(String, Value))| {
-        matches!(value, Value::Table(_)) && known.find(key).is_err()
+        matches!(value, Value::Table(_)) && reader.known.find(key).is_err()
     };
     if let Some((position, _)) = own.clone().find(is_stray_table) {
         let message = "the only tables in a kernel are `arguments` and `loops`. A name with a \
@@ -151,7 +174,7 @@ fn read_kernel(table: &Value, known: Vocabulary<'_>) -> Result<KernelProperties,
         return Err(Fault::new(message.into()).within(position));
     }
     Ok(KernelProperties {
-        kernel: read_set(own, Scope::Kernel, known)?,
+        kernel: read_set(own, Scope::Kernel, reader)?,
         arguments: parts("arguments", Scope::Pointer)?,
         loops: parts("loops", Scope::Loop)?,
     })
@@ -160,10 +183,12 @@ fn read_kernel(table: &Value, known: Vocabulary<'_>) -> Result<KernelProperties,
 fn read_set<'v>(
     mut entries: impl Iterator<Item = (usize, &'v (String, Value))> + Clone,
     scope: Scope,
-    known: Vocabulary<'_>,
+    reader: Reader<'_>,
 ) -> Result<PropertySet, Fault> {
-    let set = known.read(entries.clone())?;
-    let Err(violation) = set.validate(scope) else { return Ok(set) };
+    let set = reader.known.read(entries.clone())?;
+    let Some(Err(violation)) = reader.validates.then(|| set.validate(scope)) else {
+        return Ok(set);
+    };
     let culprit = entries.find(|(_, (key, _))| key == violation.property());
     let path = culprit.map(|(position, _)| position).into_iter().collect();
     Err(Fault { message: violation.to_string(), path })

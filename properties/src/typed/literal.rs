@@ -60,6 +60,14 @@ pub enum Literal<P, const AT: u32, const RULE: u32, const A: u32, const B: u32, 
     Never(Infallible, PhantomData<P>),
 }
 
+impl<P, const AT: u32, const RULE: u32, const A: u32, const B: u32, const C: u32> Default
+    for Literal<P, AT, RULE, A, B, C>
+{
+    fn default() -> Self {
+        Self::Literal
+    }
+}
+
 #[diagnostic::do_not_recommend]
 impl<P: Properties, const AT: u32, const RULE: u32, const A: u32, const B: u32, const C: u32>
     Properties for Literal<P, AT, RULE, A, B, C>

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Error, Result};
 use kernel_knobs::spirv::{self, KernelTuning, Target};
-use kernel_knobs::{KernelProperties, OnConflict, Outcome, PropertyFile, Report};
+use kernel_knobs::{KernelProperties, OnConflict, Outcome, PropertyFile, Report, Vocabulary};
 
 use crate::output::Output;
 use crate::{files, ir, retarget, target};
@@ -35,14 +35,23 @@ pub(crate) struct Apply {
 
 impl Apply {
     pub(crate) fn run(self) -> Result<()> {
-        let (file, target) = (PropertyFile::read(&self.properties)?, target::find(&self.target)?);
+        let file = PropertyFile::read_unvalidated(&self.properties, Vocabulary::default())?;
+        let target = target::find(&self.target)?;
         let on_conflict = if self.r#override { OnConflict::Override } else { OnConflict::Refuse };
         self.output.check_format(&self.module)?;
         let bytes = files::read_module(&self.module)?;
         let tune = if files::is_ir(&self.module) { ir::apply } else { to_spirv };
         let (module, report) =
-            tune(&bytes, file, &target, on_conflict).with_context(|| files::name(&self.module))?;
+            tune(&bytes, file, &target, on_conflict).map_err(|error| self.locate(error))?;
         self.output.deliver(&module, &report)
+    }
+
+    /// Names the file's line, if the file breaks the same rule on its own, or else the module.
+    fn locate(&self, error: Error) -> Error {
+        match PropertyFile::read(&self.properties) {
+            Err(in_file) if error.to_string().contains(&in_file.message) => in_file.into(),
+            _ => error.context(files::name(&self.module)),
+        }
     }
 }
 

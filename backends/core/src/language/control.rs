@@ -44,7 +44,9 @@ pub struct Break<B: Backend>(Bool<B>);
 
 /// As the last expression of a loop's body, ends the loop if `condition` is true.
 #[inline(always)]
+#[track_caller]
 pub fn break_if<B: Backend>(condition: Bool<B>) -> Break<B> {
+    B::expect_exit();
     Break(condition)
 }
 

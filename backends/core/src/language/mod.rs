@@ -20,6 +20,7 @@ pub use buffer::{In, Out, PerGroup, PerItem, Shared};
 pub use context::{Context, Port, Var};
 pub use control::{Break, Flow, Independent, Pure, Span, Stepped, Written, break_if, if_, if_else};
 pub use index::AsIndex;
+pub use operators::ShiftCount;
 pub use pipe::{Rx, Tx};
 pub use scalar::{AtomicInteger, Bits, Float, Integer, Number, Scalar, Signed};
 pub use space::{Grid, Group, Item, Task};

@@ -8,17 +8,45 @@ use super::{Bits, Bool, Integer, IntoVal, Number, Scalar, Signed, Val};
 use crate::backend::Backend;
 use crate::program::{Binary, Unary};
 
+/// What `V` can be shifted by: an integer value of any type, or a literal of its own.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the count of a shift",
+    note = "use an integer value of any type, or a plain integer of the shifted value's type"
+)]
+pub trait ShiftCount<B: Backend, V>: Copy {
+    /// A cast keeps the low bits, which are all that a shift looks at.
+    #[doc(hidden)]
+    #[track_caller]
+    fn count(self) -> V;
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend, T: Integer, U: Integer> ShiftCount<B, Val<B, T>> for Val<B, U> {
+    #[inline(always)]
+    fn count(self) -> Val<B, T> {
+        self.cast()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend, T: Integer> ShiftCount<B, Val<B, T>> for T {
+    #[inline(always)]
+    fn count(self) -> Val<B, T> {
+        Val::new(self)
+    }
+}
+
 macro_rules! operators {
-    ($bound:ident $literals:tt: $(
+    ($bound:ident $operand:ident.$convert:ident $literals:tt: $(
         $trait:ident $method:ident, $assign_trait:ident $assign:ident, $native:ident $(, $check:ident)?;
     )*) => {$(
-        impl<B: Backend, T: $bound, Right: IntoVal<B, Self>> $trait<Right> for Val<B, T> {
+        impl<B: Backend, T: $bound, Right: $operand<B, Self>> $trait<Right> for Val<B, T> {
             type Output = Self;
 
             #[inline(always)]
             #[track_caller]
             fn $method(self, right: Right) -> Self {
-                let right = right.val();
+                let right = right.$convert();
                 $(if !T::TYPE.is_float() {
                     B::$check::<T>(right.0);
                 })?
@@ -26,7 +54,7 @@ macro_rules! operators {
             }
         }
 
-        impl<B: Backend, T: $bound, Right: IntoVal<B, Self>> $assign_trait<Right> for Val<B, T> {
+        impl<B: Backend, T: $bound, Right: $operand<B, Self>> $assign_trait<Right> for Val<B, T> {
             #[inline(always)]
             #[track_caller]
             fn $assign(&mut self, right: Right) {
@@ -49,20 +77,23 @@ macro_rules! operators {
     )*};
 }
 
-operators! { Number [u8, u16, u32, u64, i8, i16, i32, i64, f32, f64]:
+operators! { Number IntoVal.val [u8, u16, u32, u64, i8, i16, i32, i64, f32, f64]:
     Add add, AddAssign add_assign, plus;
     Sub sub, SubAssign sub_assign, minus;
     Mul mul, MulAssign mul_assign, times;
     Div div, DivAssign div_assign, over, check_divisor;
 }
 
-operators! { Integer [u8, u16, u32, u64, i8, i16, i32, i64]:
+operators! { Integer IntoVal.val [u8, u16, u32, u64, i8, i16, i32, i64]:
     Rem rem, RemAssign rem_assign, remainder, check_divisor;
+}
+
+operators! { Integer ShiftCount.count [u8, u16, u32, u64, i8, i16, i32, i64]:
     Shl shl, ShlAssign shl_assign, shifted_left;
     Shr shr, ShrAssign shr_assign, shifted_right;
 }
 
-operators! { Bits [bool, u8, u16, u32, u64, i8, i16, i32, i64]:
+operators! { Bits IntoVal.val [bool, u8, u16, u32, u64, i8, i16, i32, i64]:
     BitAnd bitand, BitAndAssign bitand_assign, bitand;
     BitOr bitor, BitOrAssign bitor_assign, bitor;
     BitXor bitxor, BitXorAssign bitxor_assign, bitxor;

@@ -5,6 +5,7 @@
 
 mod operation;
 mod prune;
+mod renumber;
 mod statement;
 mod trace;
 

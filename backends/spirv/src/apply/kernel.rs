@@ -2,7 +2,6 @@
 
 use kernel_knobs_core::{Place, Site};
 use kernel_knobs_properties::{Scope, Setting, key};
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::attach::Holder;
 use super::{Job, Pass};
@@ -60,34 +59,6 @@ impl Pass<'_> {
             {
                 self.attach(job.argument(index), restrict.as_slice(), &mut pointer, &place)?;
             }
-        }
-        Ok(())
-    }
-
-    /// A `WorkgroupSize` constant overrules the mode, and the code was compiled against it.
-    fn check_resizable(
-        &self,
-        job: &Job<'_>,
-        size: &Setting,
-        existing: &Plan,
-        place: &Place,
-    ) -> Result<(), Error> {
-        use ExecutionModel::*;
-        match job.kernel.model() {
-            Some(Kernel) => return Ok(()),
-            Some(GLCompute | TaskNV | MeshNV | TaskEXT | MeshEXT) => {}
-            _ => return Err(Error::unmet(place, size, "this kind of shader has no work-groups")),
-        }
-        let is_same = existing.modes.iter().any(|mode| {
-            mode.enumerant == ExecutionMode::LocalSize as u32 && mode.operands == size.numbers()
-        });
-        let mut annotations =
-            self.module.preamble()?.annotations.iter().map(|&at| self.module.at(at));
-        let constant = [Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32];
-        if !is_same && annotations.any(|found| found.is(Op::Decorate) && found.tail(2) == constant)
-        {
-            let reason = "the shader was compiled with another size, as the constant WorkgroupSize";
-            return Err(Error::unmet(place, size, reason));
         }
         Ok(())
     }

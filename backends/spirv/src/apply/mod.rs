@@ -5,6 +5,7 @@ mod declare;
 mod kernel;
 mod loops;
 mod merge;
+mod resize;
 
 use std::collections::BTreeMap;
 
@@ -114,6 +115,7 @@ impl Module<'_> {
             target,
             on_conflict,
             attached: Attached::new(self, |id| ids.binary_search(&id).is_ok(), with_core)?,
+            group_builtins: None,
             edits: Edits::default(),
             additions: Vec::new(),
             needs: Needs::default(),
@@ -166,6 +168,8 @@ struct Pass<'m> {
     target: &'m Target,
     on_conflict: OnConflict,
     attached: Attached<'m>,
+    /// Found when a kernel is first resized.
+    group_builtins: Option<resize::GroupBuiltins>,
     edits: Edits,
     /// New modes and decorations. They go in last, since sections can end at the same word.
     additions: Vec<attach::Addition>,

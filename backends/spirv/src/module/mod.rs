@@ -100,6 +100,9 @@ impl<'a> Module<'a> {
             words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
         let module = Self { words, swapped, indexes: Box::default() };
+        if module.version() < SpirvVersion::V1_0 {
+            return Err(Error::malformed(VERSION_WORD, "the version is below SPIR-V 1.0"));
+        }
         module.preamble()?;
         Ok(module)
     }

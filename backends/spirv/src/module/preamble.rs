@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rspirv::spirv::{BuiltIn, Decoration, LinkageType, Op};
+use rspirv::spirv::{Decoration, LinkageType, Op};
 
 use super::instruction::next_notable;
 use super::{HEADER_WORDS, Instruction};
@@ -96,7 +96,6 @@ impl Preamble {
     /// Notes `first` and the run of `OpDecorate`s after it, and returns their end.
     fn note_annotations(&mut self, words: &[u32], first: Instruction<'_>) -> Result<usize, Error> {
         const LINKAGE: u32 = Decoration::LinkageAttributes as u32;
-        const BUILT_IN: u32 = Decoration::BuiltIn as u32;
         const ATTRIBUTE: u32 = Decoration::FuncParamAttr as u32;
         const FIRST_OF_VENDORS: u32 = 5000;
         let mut at = first.at;
@@ -107,8 +106,7 @@ impl Preamble {
             return Ok(first.end());
         }
         let is_plain = |opcode, words: &[u32]| {
-            let is_core =
-                |&it: &u32| it < FIRST_OF_VENDORS && ![LINKAGE, BUILT_IN, ATTRIBUTE].contains(&it);
+            let is_core = |&it: &u32| it < FIRST_OF_VENDORS && ![LINKAGE, ATTRIBUTE].contains(&it);
             opcode == Op::Decorate as u32 && words.get(2).is_some_and(is_core)
         };
         while let Some(instruction) = next_notable(words, at, is_plain)? {
@@ -119,9 +117,6 @@ impl Preamble {
             let last = instruction.words[instruction.words.len() - 1];
             match instruction.word(2)? {
                 LINKAGE if last == LinkageType::Export as u32 => self.exports.push(at as u32),
-                BUILT_IN if last == BuiltIn::WorkgroupSize as u32 => {
-                    self.annotations.push(at as u32)
-                }
                 ATTRIBUTE if last >= FIRST_OF_VENDORS => self.annotations.push(at as u32),
                 FIRST_OF_VENDORS.. => self.annotations.push(at as u32),
                 _ => {}

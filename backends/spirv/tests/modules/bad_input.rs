@@ -212,3 +212,12 @@ fn what_belongs_before_the_types_is_an_error_after_them() {
         assert!(error.to_string().ends_with("out of the order of sections"), "{op:?}: {error}");
     }
 }
+
+/// Tuning raised such a version, after which the same tuning had another effect.
+#[test]
+fn there_is_no_version_before_the_first() {
+    let mut words = chain(1, 1, 1, 100).words().to_vec();
+    words[1] = 0x0400;
+    let error = Module::from_words(words).unwrap_err().to_string();
+    assert!(error.contains("word 1") && error.contains("below SPIR-V 1.0"), "{error}");
+}

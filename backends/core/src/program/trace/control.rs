@@ -67,6 +67,9 @@ pub(super) fn repeat(
     let condition = test();
     let condition = with_state(|state| (state.id(condition), state.open()).0);
     let exit = body();
+    if exit.is_some() {
+        with_state(|state| state.unused_exits.pop());
+    }
     let (exit, body) = with_state(|state| (exit.map(|exit| state.id(exit)), state.close()));
     let step = block(step);
     with_state(|state| {
@@ -75,6 +78,11 @@ pub(super) fn repeat(
             Loop { test, condition, body, exit, step, properties, independent, number, location };
         state.push(Statement::Loop(Box::new(inner)));
     });
+}
+
+#[track_caller]
+pub(super) fn expect_exit() {
+    with_state(|state| state.unused_exits.push(state.location));
 }
 
 #[track_caller]

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use kernel_knobs_properties::{Setting, Validated};
 
 use crate::program::prune::prune;
+use crate::program::renumber::renumber_loops;
 use crate::program::{Attached, Block, Builtin, Check, Expression, Id, Length, MAX_ARRAY_BYTES};
 use crate::program::{Memory, MemoryId, Program, Space, Statement, Storage, Type, Value};
 use crate::{Error, Location, Place, Site};
@@ -54,6 +55,8 @@ pub(super) struct State {
     pub(super) independent: Vec<(MemoryId, Setting)>,
     /// The parameter that each scalar argument is.
     pub(super) scalar_arguments: HashMap<Id, u32>,
+    /// The lines of the `break_if`s that no loop has taken yet.
+    pub(super) unused_exits: Vec<Location>,
     pub(super) array_count: u32,
     pub(super) access_count: u32,
 }
@@ -81,6 +84,7 @@ impl State {
             items_began_at: None,
             independent: Vec::new(),
             scalar_arguments: HashMap::new(),
+            unused_exits: Vec::new(),
             array_count: 0,
             access_count: 0,
         };
@@ -112,7 +116,14 @@ impl State {
         // Nothing can follow the last barrier.
         self.program.body.pop_if(|last| matches!(last, Statement::Barrier));
         prune(&mut self.program.body, &mut vec![false; self.program.values.len()]);
+        renumber_loops(&mut self.program);
         self.check_port_directions();
+        if let Some(location) = self.unused_exits.pop() {
+            self.location = location;
+            self.misuse(
+                "`break_if` ends a loop only as the last expression of its body, without a `;`",
+            );
+        }
         self.error.map_or(Ok(self.program), Err)
     }
 

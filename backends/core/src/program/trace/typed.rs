@@ -117,6 +117,10 @@ impl Backend for Tracer {
         super::with_state(|state| state.misuse(problem));
     }
 
+    fn expect_exit() {
+        control::expect_exit();
+    }
+
     fn tune_scalar<T: Scalar>(argument: Typed<T>, list: List) {
         arguments::tune_scalar(argument.0, list);
     }
