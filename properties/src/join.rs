@@ -44,8 +44,16 @@ impl PropertySet {
                     || new.objection_to(old, scope).is_some_and(|it| it.other().is_some()))
         };
         let blame = |old: &Setting| (*old, set.objection_to(old, scope).unwrap_or(violation));
-        let displaced = self.iter().filter(is_displaced).map(blame).collect();
-        Ok(Joined { set, displaced })
+        let mut displaced: Vec<_> = self.iter().filter(is_displaced).map(blame).collect();
+        if displaced.is_empty() {
+            return Ok(Joined { set, displaced });
+        }
+        // What broke a rule only against one of these is sound without it, and may have to go too.
+        let mut rest = self.clone();
+        displaced.iter().for_each(|(old, _)| rest.remove(old.definition()));
+        let further = rest.joined(new, scope)?;
+        displaced.extend(further.displaced);
+        Ok(Joined { set: further.set, displaced })
     }
 
     /// This set, with each of `candidates` that leaves it valid. One may need another, in any order.

@@ -96,3 +96,14 @@ fn values_that_break_the_rules_are_shown_as_they_are() {
     assert_eq!(serde_json::to_string(&set).unwrap(), r#"{"device_has":65537,"wait_request":2}"#);
     assert!(set.iter().map(Setting::to_string).eq(["wait_request = 2", "device_has = 65537"]));
 }
+
+#[test]
+fn joining_displaces_all_that_conflicts_even_from_a_broken_set() {
+    let broken = PropertySet::new()
+        .with::<key::reqd_work_group_size>(&[8, 1, 1])
+        .with::<key::max_work_group_size>(&[2, 2, 2]);
+    let new = PropertySet::new().with::<key::work_group_size_hint>(&[1, 1, 64]);
+    let joined = broken.joined(&new, Scope::Kernel).unwrap();
+    assert!(joined.displaced.iter().map(|(old, _)| old).eq(broken.iter()));
+    assert_eq!(joined.set, new);
+}
