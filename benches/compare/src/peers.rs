@@ -63,13 +63,15 @@ impl Peers {
         Ok(seconds.ok_or_else(|| format!("{program} printed no time for {row}"))?.parse()?)
     }
 
-    /// The same on the faster runtime.
+    /// The same on the fastest runtime and setting.
     pub(crate) fn best(&self, row: &str) -> Result<f64> {
-        Ok(self.workload(Runtime::FpgaEmulator, row, &[])?.min(self.workload(
-            Runtime::Cpu2026,
-            row,
-            &[],
-        )?))
+        // Without AVX-512, the runtime's own choice of a width is not always its best.
+        let wide = [("CL_CONFIG_CPU_VECTORIZER_MODE", "16")];
+        let tries =
+            [(Runtime::FpgaEmulator, &[][..]), (Runtime::Cpu2026, &[]), (Runtime::Cpu2026, &wide)];
+        tries.into_iter().try_fold(f64::MAX, |best, (runtime, settings)| {
+            Ok(best.min(self.workload(runtime, row, settings)?))
+        })
     }
 }
 

@@ -102,7 +102,7 @@ fn joining_displaces_all_that_conflicts_even_from_a_broken_set() {
     let broken = PropertySet::new()
         .with::<key::reqd_work_group_size>(&[8, 1, 1])
         .with::<key::max_work_group_size>(&[2, 2, 2]);
-    let new = PropertySet::new().with::<key::work_group_size_hint>(&[1, 1, 64]);
+    let new = PropertySet::new().with::<key::max_global_work_dim>(&[0]);
     let joined = broken.joined(&new, Scope::Kernel).unwrap();
     assert!(joined.displaced.iter().map(|(old, _)| old).eq(broken.iter()));
     assert_eq!(joined.set, new);
