@@ -52,7 +52,7 @@ impl Preamble {
                 Section::Debug | Section::Annotations => {
                     preamble.note_annotations(words, instruction)?
                 }
-                _ => preamble.note(instruction)?,
+                _ => preamble.note_run(words, instruction)?,
             };
             section = next;
             preamble.ends[section as usize..].fill(at);
@@ -74,23 +74,31 @@ impl Preamble {
         self.ends[Section::Annotations as usize]
     }
 
-    /// Checks the operands that later passes rely on, and returns the instruction's end.
-    fn note(&mut self, instruction: Instruction<'_>) -> Result<usize, Error> {
-        match instruction.op() {
-            Some(Op::Capability) => _ = instruction.word(1)?,
-            Some(Op::Extension) => _ = instruction.string(1)?,
-            Some(Op::ExtInstImport) => _ = instruction.string(2)?,
-            Some(Op::EntryPoint) => {
-                instruction.string(3)?;
-                self.entry_points.push(instruction.at as u32);
+    /// Notes `first` and those of its opcode that follow it, and returns their end. It checks the
+    /// operands that later passes rely on.
+    fn note_run(&mut self, words: &[u32], first: Instruction<'_>) -> Result<usize, Error> {
+        let (op, mut instruction) = (first.op(), first);
+        loop {
+            match op {
+                Some(Op::Capability) => _ = instruction.word(1)?,
+                Some(Op::Extension) => _ = instruction.string(1)?,
+                Some(Op::ExtInstImport) => _ = instruction.string(2)?,
+                Some(Op::EntryPoint) => {
+                    instruction.string(3)?;
+                    self.entry_points.push(instruction.at as u32);
+                }
+                Some(Op::ExecutionMode | Op::ExecutionModeId) => {
+                    instruction.word(2)?;
+                    self.modes.push(instruction.at as u32);
+                }
+                _ => {}
             }
-            Some(Op::ExecutionMode | Op::ExecutionModeId) => {
-                instruction.word(2)?;
-                self.modes.push(instruction.at as u32);
+            let end = instruction.end();
+            if words.get(end).is_none_or(|word| word & 0xffff != first.opcode()) {
+                return Ok(end);
             }
-            _ => {}
+            instruction = Instruction::read(words, end)?;
         }
-        Ok(instruction.end())
     }
 
     /// Notes `first` and the run of `OpDecorate`s after it, and returns their end.
