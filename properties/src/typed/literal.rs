@@ -54,18 +54,11 @@ pub(crate) const fn blame<L: List>() -> [u32; 5] {
 }
 
 /// `P` with the outcome of `blame`. An enum, so that one path is both the type and its value.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Literal<P, const AT: u32, const RULE: u32, const A: u32, const B: u32, const C: u32> {
+    #[default]
     Literal,
     Never(Infallible, PhantomData<P>),
-}
-
-impl<P, const AT: u32, const RULE: u32, const A: u32, const B: u32, const C: u32> Default
-    for Literal<P, AT, RULE, A, B, C>
-{
-    fn default() -> Self {
-        Self::Literal
-    }
 }
 
 #[diagnostic::do_not_recommend]
