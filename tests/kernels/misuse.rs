@@ -181,3 +181,27 @@ fn an_exit_that_no_loop_takes() {
         "let _ = break_if"
     );
 }
+
+#[test]
+fn constants_that_always_fault() {
+    assert_misuse!(
+        |g, out| {
+            let table = g.table(&[1, 2, 3, 4], ());
+            g.items(|it| {
+                for k in 0..5 {
+                    if_(U32::<B>::new(k).lt(4), || out.set(it, table.at(k)));
+                }
+                out.set(it, table.at(5));
+            });
+        },
+        "index 5 is out of bounds for a length of 4",
+        "table.at(5)"
+    );
+    assert_misuse!(
+        |g, out| {
+            g.items(|it| g.for_((0..4).step(0), (), |i| out.set(it, i)));
+        },
+        "a step is the constant 0",
+        "step(0)"
+    );
+}

@@ -19,7 +19,7 @@ Examples:
   knobs devices opencl:FPGA --json > emulator.json
   knobs retarget fir.spv --target emulator.json -o out.spv")]
 pub(crate) struct Devices {
-    /// Only this one: opencl:NAME or vulkan[:NAME], where NAME is any part of its name
+    /// Only this one: opencl:NAME, vulkan or vulkan:NAME, where NAME is any part of its name
     device: Option<String>,
     /// Print JSON. That of one DEVICE is its profile, which --target loads
     #[arg(long)]

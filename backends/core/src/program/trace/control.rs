@@ -21,8 +21,14 @@ fn block(body: &dyn Fn()) -> Block {
 
 #[track_caller]
 pub(super) fn branch(condition: Name, then: &dyn Fn(), otherwise: &dyn Fn()) {
-    let (then, otherwise) = (block(then), block(otherwise));
+    let (known, is_reachable) =
+        with_state(|state| (state.constant_of(condition), state.is_reachable));
+    with_state(|state| state.is_reachable = is_reachable && known != Some(0));
+    let then = block(then);
+    with_state(|state| state.is_reachable = is_reachable && known != Some(1));
+    let otherwise = block(otherwise);
     with_state(|state| {
+        state.is_reachable = is_reachable;
         let condition = state.id(condition);
         state.push(Statement::If(condition, then, otherwise));
     });

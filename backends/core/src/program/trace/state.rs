@@ -10,7 +10,7 @@ use crate::program::prune::prune;
 use crate::program::renumber::renumber_loops;
 use crate::program::{Attached, Block, Builtin, Check, Expression, Id, Length, MAX_ARRAY_BYTES};
 use crate::program::{Memory, MemoryId, Program, Space, Statement, Storage, Type, Value};
-use crate::{Error, Location, Place, Site};
+use crate::{Error, Fault, Location, Place, Site};
 
 /// Names a block. No two traces share one, so a value from another kernel is recognised too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,8 @@ pub(super) struct State {
     pub(super) scalar_arguments: HashMap<Id, u32>,
     /// The lines of the `break_if`s that no loop has taken yet.
     pub(super) unused_exits: Vec<Location>,
+    /// False in a branch that a constant condition rules out.
+    pub(super) is_reachable: bool,
     pub(super) array_count: u32,
     pub(super) access_count: u32,
 }
@@ -85,6 +87,7 @@ impl State {
             independent: Vec::new(),
             scalar_arguments: HashMap::new(),
             unused_exits: Vec::new(),
+            is_reachable: true,
             array_count: 0,
             access_count: 0,
         };
@@ -218,24 +221,30 @@ impl State {
         self.declare(Memory { element, storage: Storage::Variable, properties: None }, levels)
     }
 
-    /// Records a check, unless constants show that it holds.
+    /// Records a check, unless constants decide it. One that they fail is a misuse, as it is in
+    /// Rust, since an exported module has no guards.
     pub(super) fn check(&mut self, check: Check) {
         let constant = |id| self.program.value(id).constant;
-        let holds = match check {
-            Check::Divisor(divisor) => constant(divisor).is_some_and(|divisor| divisor != 0),
+        let verdict = match check {
+            Check::Divisor(divisor) => constant(divisor).map(|divisor| {
+                (divisor == 0).then(|| "a divisor or a step is the constant 0".to_owned())
+            }),
             Check::Bounds { start, count, length } => {
                 let length = match length {
                     Length::Value(length) => constant(length),
                     Length::Of(memory) => self.program.memory(memory).length().map(u64::from),
                 };
-                matches!(
-                    (constant(start), constant(count), length),
-                    (Some(start), Some(count), Some(length)) if start + count <= length
-                )
+                let end = constant(start).zip(constant(count)).map(|(start, count)| start + count);
+                end.zip(length).map(|(end, length)| {
+                    let fault = || Fault::OutOfBounds { index: end - 1, length };
+                    (end > length).then(|| fault().to_string())
+                })
             }
         };
-        if !holds {
-            self.push(Statement::Check(check, self.location));
+        match verdict {
+            Some(None) => {}
+            Some(Some(problem)) if self.is_reachable => self.misuse(problem),
+            _ => self.push(Statement::Check(check, self.location)),
         }
     }
 }
