@@ -2,17 +2,20 @@
 //!
 //! `MOCK_<query in hex>` sets an answer of the device, and `MOCK_FAIL` names a function that fails.
 //! Reading 8 bytes of any buffer gives the number of objects that have not been released.
+//! Releasing one, other than an event, while a user event is not set ends the process.
 
 #![allow(non_snake_case)]
 
 use std::env::var;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
 
 const OUT_OF_RESOURCES: i32 = -5;
 const INVALID_VALUE: i32 = -30;
 const NO_PLATFORM: i32 = -1001;
 
 static ALIVE: AtomicU64 = AtomicU64::new(0);
+static IS_GATED: AtomicBool = AtomicBool::new(false);
 
 fn status(function: &str) -> i32 {
     if var("MOCK_FAIL").is_ok_and(|name| name == function) { OUT_OF_RESOURCES } else { 0 }
@@ -22,6 +25,12 @@ fn status(function: &str) -> i32 {
 fn create(function: &str) -> i32 {
     ALIVE.fetch_add((status(function) == 0).into(), SeqCst);
     status(function)
+}
+
+fn release(function: &str) -> i32 {
+    assert!(function == "clReleaseEvent" || !IS_GATED.load(SeqCst), "{function} at a closed gate");
+    ALIVE.fetch_sub(1, SeqCst);
+    0
 }
 
 unsafe fn answer(bytes: &[u8], to: *mut u8, size: Option<&mut usize>) -> i32 {
@@ -78,7 +87,7 @@ macro_rules! constructors {
 }
 
 macro_rules! releases {
-    ($($name:ident)*) => { functions! { $($name(_: Any) { ALIVE.fetch_sub(1, SeqCst); 0 })* } };
+    ($($name:ident)*) => { functions! { $($name(_: Any) { release(stringify!($name)) })* } };
 }
 
 constructors! {
@@ -87,6 +96,7 @@ constructors! {
     clCreateBuffer(Any, u64, Any, Any)
     clCreateProgramWithIL(Any, Any, Any)
     clCreateKernel(Any, Any)
+    clCreateUserEvent(Any)
 }
 
 releases! {
@@ -113,6 +123,13 @@ functions! {
     clGetKernelWorkGroupInfo(_: Any, _: Any, _: u32, _: Any, to: *mut u8, size: Option<&mut usize>) {
         answer(&256_usize.to_ne_bytes(), to, size)
     }
+    clFlush() {
+        // Only the tasks of a design are flushed. The pause gives other threads their chance.
+        IS_GATED.store(true, SeqCst);
+        std::thread::sleep(Duration::from_millis(20));
+        0
+    }
+    clSetUserEventStatus() { IS_GATED.store(false, SeqCst); 0 }
     clBuildProgram() { status("clBuildProgram") }
     clSetKernelArg() { status("clSetKernelArg") }
     clWaitForEvents() { status("clWaitForEvents") }

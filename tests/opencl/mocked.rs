@@ -143,6 +143,39 @@ fn launches_leave_no_object_behind_even_if_they_fail() {
 }
 
 #[test]
+fn a_context_is_not_used_after_the_driver_has_ended_a_kernel() {
+    with_mock(&[(FAIL, "clWaitForEvents")], || {
+        let (device, kernel) = (device(), Kernel::new(body!(increment), ()));
+        let scale = load(&select("mock"), &oracle("scale_plain")).unwrap();
+        let mut old = device.buffer(&[0_u32]).unwrap();
+        assert_fails(device.run(&kernel, (0, &mut old)), "the kernel failed");
+        assert_fails(device.run(&kernel, (0, &mut old)), "from before the driver ended a kernel");
+        assert_fails(run(&scale, "_ZTS5scale", []), "load it again");
+        // A new buffer gets as far as the driver.
+        let mut new = device.buffer(&[0_u32]).unwrap();
+        assert_fails(device.run(&kernel, (0, &mut new)), "the kernel failed");
+    });
+}
+
+#[test]
+fn no_thread_releases_an_object_while_the_tasks_of_a_design_are_held_back() {
+    with_mock(&[], || {
+        let device = device();
+        std::thread::scope(|scope| {
+            let designer = scope.spawn(|| {
+                let (mut counts, mut design) = ([0], Design::new());
+                design.add(&Kernel::new(body!(increment), ()), (0, &mut counts))?;
+                design.run(&device)
+            });
+            while !designer.is_finished() {
+                drop(device.buffer(&[0_u8]).unwrap());
+            }
+            designer.join().unwrap().unwrap();
+        });
+    });
+}
+
+#[test]
 fn limits_are_named() {
     with_mock(&[], || {
         let (device, mut y) = (device(), [0.0]);

@@ -48,7 +48,7 @@ struct Description {
     kind: Kind,
     profile: Arc<Profile>,
     limits: Limits,
-    /// Opened on first use, so that a listing starts no device.
+    /// Opened on first use, so that a listing starts no device, and again when it is lost.
     session: Mutex<Option<Arc<Session>>>,
 }
 
@@ -121,7 +121,7 @@ impl Device {
 
     pub(crate) fn session(&self) -> Result<Arc<Session>, Error> {
         let mut session = lock(&self.0.session);
-        if let Some(open) = &*session {
+        if let Some(open) = session.as_ref().filter(|open| !open.context.is_lost()) {
             return Ok(open.clone());
         }
         for other in devices()? {

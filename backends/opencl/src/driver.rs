@@ -34,7 +34,7 @@ impl Driver for Device {
     }
 
     fn allocate(&self, bytes: &[u8]) -> Result<Box<dyn DeviceMemory>, Error> {
-        Ok(Box::new(self.upload(bytes)?))
+        Ok(Box::new(self.upload(&self.session()?, bytes)?))
     }
 
     fn launch(&self, launch: Launch<'_>, strict: bool) -> Result<Report, Error> {
@@ -53,7 +53,7 @@ impl Driver for Device {
         if strict {
             built.report.strict()?;
         }
-        let ready = self.make_ready(launch, &built.kernels[0])?;
+        let ready = self.make_ready(&session, launch, &built.kernels[0])?;
         if !ready.range.items.contains(&0) {
             session.with_lane(|lane| {
                 let running = ready.start(lane, None)?;
@@ -77,9 +77,10 @@ impl Driver for Device {
         // Pipes are globals of the program, so a cached one would keep the items of its last run.
         let session = self.session()?;
         let built = Built::new(&session, recording)?;
-        let mut stages = Vec::new();
+        let (mut stages, mut lanes) = (Vec::new(), Vec::new());
         for (stage, kernel) in dataflow.into_parts().0.into_iter().zip(&built.kernels) {
-            stages.push((self.make_ready(stage.launch, kernel)?, session.new_lane()?));
+            stages.push(self.make_ready(&session, stage.launch, kernel)?);
+            lanes.push(session.new_lane()?);
         }
 
         let _alone = lock(&session.design);
@@ -87,13 +88,13 @@ impl Driver for Device {
         // first, which cancels them.
         let mut running = Vec::new();
         let gate = session.context.gate()?;
-        for (ready, lane) in &stages {
+        for (ready, lane) in stages.iter().zip(&lanes) {
             running.push(ready.start(lane, Some(&gate))?);
             lane.queue.flush()?;
         }
         gate.open()?;
-        for ((ready, lane), running) in stages.into_iter().zip(running) {
-            ready.finish(&lane, running)?;
+        for (ready, (lane, running)) in stages.into_iter().zip(lanes.iter().zip(running)) {
+            ready.finish(lane, running)?;
         }
         Ok(built.report)
     }
@@ -126,6 +127,7 @@ impl Device {
 
     fn make_ready<'a>(
         &self,
+        session: &Arc<Session>,
         launch: Launch<'a>,
         (entry_point, kernel): &'a (EntryPoint, Kernel),
     ) -> Result<Ready<'a>, Error> {
@@ -133,7 +135,7 @@ impl Device {
         let range = (self.range(&launch, kernel))
             .map_err(|problem| Error::Launch { kernel: name.clone(), problem })?;
         let buffers = launch.arguments().iter().enumerate().map(|(index, argument)| {
-            argument.data().map(|data| self.place(name, index, data)).transpose()
+            argument.data().map(|data| self.place(session, name, index, data)).transpose()
         });
         let buffers = buffers.collect::<Result<_, _>>()?;
         Ok(Ready { launch, entry_point, kernel, range, buffers })
@@ -172,7 +174,7 @@ fn private_bytes(program: &Program) -> u64 {
 }
 
 impl Ready<'_> {
-    fn start(&self, lane: &Lane, gate: Option<&Gate>) -> Result<Running, Error> {
+    fn start<'l>(&self, lane: &'l Lane, gate: Option<&Gate>) -> Result<Running<'l>, Error> {
         let bind = |&input: &Input| match input {
             Input::Fault => Some(Binding::Buffer(&lane.fault)),
             Input::Buffer(index) => self.buffers[index].as_deref().map(Binding::Buffer),
@@ -188,7 +190,7 @@ impl Ready<'_> {
         }
     }
 
-    fn finish(self, lane: &Lane, mut running: Running) -> Result<(), Error> {
+    fn finish(self, lane: &Lane, mut running: Running<'_>) -> Result<(), Error> {
         // The read is queued behind the kernel, so that the host waits once for both.
         let mut word = [0; 4];
         let read = lane.queue.read(&lane.fault, &mut word);

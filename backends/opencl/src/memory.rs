@@ -31,7 +31,7 @@ impl DeviceMemory for Resident {
 }
 
 impl Device {
-    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<Resident, Error> {
+    pub(crate) fn upload(&self, session: &Arc<Session>, bytes: &[u8]) -> Result<Resident, Error> {
         let (byte_count, limit) = (bytes.len(), self.limits().buffer_bytes);
         if byte_count as u64 > limit {
             let name = Printable(self.name());
@@ -39,28 +39,29 @@ impl Device {
                 "a buffer of {byte_count} bytes is above the limit of {limit} on {name}"
             )));
         }
-        let session = self.session()?;
+        let session = session.clone();
         Ok(Resident { memory: session.context.buffer(bytes)?.into(), byte_count, session })
     }
 
     /// The buffer that stands for argument `index` of `kernel`: its own, or a copy of a slice.
     pub(crate) fn place(
         &self,
+        session: &Arc<Session>,
         kernel: &str,
         index: usize,
         data: Data<'_>,
     ) -> Result<Arc<Memory>, Error> {
         let memory: &dyn Any = match data {
-            Data::Host(bytes) => return Ok(self.upload(bytes)?.memory),
+            Data::Host(bytes) => return Ok(self.upload(session, bytes)?.memory),
             Data::Device(memory) => memory,
         };
-        match memory.downcast_ref::<Resident>() {
-            Some(own) if Arc::ptr_eq(&own.session, &self.session()?) => Ok(own.memory.clone()),
-            _ => Err(Error::Launch {
-                kernel: kernel.into(),
-                problem: format!("argument {index} is a buffer of another device"),
-            }),
-        }
+        let origin = match memory.downcast_ref::<Resident>() {
+            Some(own) if Arc::ptr_eq(&own.session, session) => return Ok(own.memory.clone()),
+            Some(old) if old.session.context.is_lost() => "from before the driver ended a kernel",
+            _ => "of another device",
+        };
+        let problem = format!("argument {index} is a buffer {origin}");
+        Err(Error::Launch { kernel: kernel.into(), problem })
     }
 }
 

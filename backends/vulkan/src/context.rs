@@ -14,9 +14,6 @@ use crate::error::Action;
 use crate::limits::Limits;
 use crate::physical::Source::{Core, Extension};
 
-/// Small buffers share blocks of this size, since a device may allow only 4096 allocations.
-pub(crate) const BLOCK_BYTES: u64 = 64 << 20;
-
 pub(crate) struct Context {
     pub(crate) device: ash::Device,
     pub(crate) allocator: ManuallyDrop<Mutex<Allocator>>,
@@ -76,6 +73,7 @@ impl Context {
         let device =
             unsafe { instance.create_device(handle, &info, None) }.to("open the device")?;
 
+        let limits = Limits::new(answers);
         let mut debug_settings = AllocatorDebugSettings::default();
         debug_settings.log_leaks_on_shutdown = false;
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -84,12 +82,11 @@ impl Context {
             physical_device: handle,
             debug_settings,
             buffer_device_address: false,
-            allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+            allocation_sizes: AllocationSizes::new(limits.block_bytes, limits.block_bytes),
         });
         let allocator = allocator.expect("it refuses only a null handle");
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
-        let (limits, is_abandoned) = (Limits::new(answers), AtomicBool::new(false));
-        Ok(Self { device, allocator, family, limits, is_abandoned })
+        Ok(Self { device, allocator, family, limits, is_abandoned: AtomicBool::new(false) })
     }
 
     /// Gives up on a submission whose end cannot be seen. The device may go on using its objects,

@@ -7,7 +7,6 @@ use kernel_knobs_core::launch::{Extent, Launch};
 use kernel_knobs_core::program::{Program, Storage};
 use kernel_knobs_spirv::record::Input;
 
-use crate::context::BLOCK_BYTES;
 use crate::physical::{Answers, Source};
 
 /// The most that `vkCmdUpdateBuffer` writes.
@@ -16,6 +15,8 @@ pub(crate) const MAX_SCALAR_BYTES: usize = 1 << 16;
 pub(crate) struct Limits {
     device: vk::PhysicalDeviceLimits,
     buffer_bytes: u64,
+    /// Small buffers share blocks of this size, since a device may allow only 4096 allocations.
+    pub(crate) block_bytes: u64,
     set_descriptors: u32,
     sub_group_size: u32,
 }
@@ -38,10 +39,14 @@ impl Limits {
             let buffers: vk::PhysicalDeviceMaintenance4Properties<'_> = answers.properties(source);
             buffer_bytes = buffer_bytes.min(buffers.max_buffer_size);
         }
+        // No block may exceed its heap, and the allocator counts in steps of 4 MiB.
+        let heaps = answers.memory.memory_heaps_as_slice().iter().map(|heap| heap.size >> 22);
+        let block_bytes = heaps.fold(16, u64::min).max(1) << 22;
         let set_descriptors = more.max_per_set_descriptors;
         let sub_groups: vk::PhysicalDeviceSubgroupProperties<'_> =
             answers.properties(Source::Core(1));
-        Self { device, buffer_bytes, set_descriptors, sub_group_size: sub_groups.subgroup_size }
+        let sub_group_size = sub_groups.subgroup_size;
+        Self { device, buffer_bytes, block_bytes, set_descriptors, sub_group_size }
     }
 
     pub(crate) fn check_buffer(&self, bytes: usize) -> Result<(), Error> {
@@ -56,8 +61,8 @@ impl Limits {
     /// Fails unless `allocator` may take another block. A driver need not report one too many.
     pub(crate) fn check_allocations(&self, allocator: &Allocator) -> Result<(), Error> {
         let most = u64::from(self.device.max_memory_allocation_count);
-        // The report lists every buffer. No block is below `BLOCK_BYTES`, so it is rarely needed.
-        if allocator.capacity() / BLOCK_BYTES < most
+        // The report lists every buffer. No block is below `block_bytes`, so it is rarely needed.
+        if allocator.capacity() / self.block_bytes < most
             || (allocator.generate_report().blocks.len() as u64) < most
         {
             return Ok(());

@@ -81,6 +81,7 @@ pub(crate) struct Answers {
     pub(crate) handle: vk::PhysicalDevice,
     pub(crate) properties: vk::PhysicalDeviceProperties,
     pub(crate) features: vk::PhysicalDeviceFeatures,
+    pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     extensions: Vec<vk::ExtensionProperties>,
 }
 
@@ -96,14 +97,15 @@ pub(crate) enum Source {
 impl Answers {
     fn new(instance: &'static ash::Instance, handle: vk::PhysicalDevice) -> Result<Self, Error> {
         // SAFETY: `handle` comes from `instance`.
-        let (properties, features, extensions) = unsafe {
+        let (properties, features, memory, extensions) = unsafe {
             (
                 instance.get_physical_device_properties(handle),
                 instance.get_physical_device_features(handle),
+                instance.get_physical_device_memory_properties(handle),
                 instance.enumerate_device_extension_properties(handle).to("list extensions")?,
             )
         };
-        Ok(Self { instance, handle, properties, features, extensions })
+        Ok(Self { instance, handle, properties, features, memory, extensions })
     }
 
     pub(crate) fn has(&self, source: Source) -> bool {

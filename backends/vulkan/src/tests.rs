@@ -11,7 +11,7 @@ use kernel_knobs_core::program::Tracer;
 use kernel_knobs_spirv::rspirv::spirv::Capability;
 
 use crate::buffer::Buffer;
-use crate::context::{BLOCK_BYTES, Context};
+use crate::context::Context;
 use crate::physical::Source;
 use crate::{Gpu, PhysicalDevice};
 
@@ -170,12 +170,22 @@ fn the_limit_on_allocations_is_kept() {
     let mut physical = PhysicalDevice::find("").unwrap();
     physical.answers.properties.limits.max_memory_allocation_count = 2;
     let context = Arc::new(Context::new(&physical).unwrap());
-    let large = || Buffer::on_device(&context, 2 * BLOCK_BYTES as usize);
+    let large = || Buffer::on_device(&context, 2 * context.limits.block_bytes as usize);
     let (first, _second) = (large().unwrap(), large().unwrap());
     let message = large().err().unwrap().to_string();
     assert!(message.ends_with("limit of 2 allocations"), "{message}");
     drop(first);
     large().unwrap();
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver; run scripts/conformance"]
+fn a_block_fits_a_small_heap() {
+    let mut physical = PhysicalDevice::find("").unwrap();
+    physical.answers.memory.memory_heaps[0].size = 15 << 20;
+    let context = Arc::new(Context::new(&physical).unwrap());
+    let _buffer = Buffer::on_device(&context, 64).unwrap();
+    assert_eq!(crate::lock(&context.allocator).capacity(), 12 << 20);
 }
 
 #[test]

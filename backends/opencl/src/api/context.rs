@@ -1,6 +1,7 @@
 //! A context of one device, and buffers in it.
 
 use std::ptr;
+use std::sync::{Arc, OnceLock};
 
 use cl3::context::{create_context, release_context};
 use cl3::ext::{CL_CONTEXT_PLATFORM, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE};
@@ -12,6 +13,8 @@ use super::{DeviceId, Owned, failed};
 pub(crate) struct Context {
     pub(super) handle: Owned,
     pub(super) id: DeviceId,
+    /// Set when the driver ends a command.
+    pub(super) loss: Arc<OnceLock<()>>,
 }
 
 /// A buffer in the memory of a device.
@@ -25,7 +28,12 @@ impl Context {
         let raw = create_context(&[id.device.0], properties.as_ptr(), None, ptr::null_mut())
             .map_err(failed("clCreateContext"))?;
         // SAFETY: it is a new context.
-        Ok(Self { handle: unsafe { Owned::new(raw, release_context) }, id })
+        Ok(Self { handle: unsafe { Owned::new(raw, release_context) }, id, loss: Arc::default() })
+    }
+
+    /// Whether the driver has ended a command, after which it need not keep the context working.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.loss.get().is_some()
     }
 
     /// A buffer that starts with a copy of `bytes`.

@@ -8,8 +8,10 @@ mod program;
 mod queue;
 
 use std::ffi::c_void;
+use std::sync::RwLock;
 
 use cl3::error_codes::error_text;
+use cl3::event::release_event;
 use kernel_knobs_core::Error;
 
 pub(crate) use context::{Context, Memory};
@@ -28,10 +30,15 @@ unsafe impl Send for Raw {}
 // SAFETY: as above.
 unsafe impl Sync for Raw {}
 
+/// Only events may be released while a command waits for a user event (specification,
+/// `clSetUserEventStatus`). So each other release shares this lock, and a [`Gate`] has it alone.
+static RELEASES: RwLock<()> = RwLock::new(());
+
 /// One reference to an object. The driver keeps the object for as long as others depend on it.
 struct Owned {
     raw: Raw,
     release: unsafe fn(*mut c_void) -> Result<(), i32>,
+    is_event: bool,
 }
 
 impl Owned {
@@ -39,7 +46,14 @@ impl Owned {
     ///
     /// The caller gives up a reference to `raw`, and `release` is the function for its type.
     unsafe fn new(raw: *mut c_void, release: unsafe fn(*mut c_void) -> Result<(), i32>) -> Self {
-        Self { raw: Raw(raw), release }
+        Self { raw: Raw(raw), release, is_event: false }
+    }
+
+    /// # Safety
+    ///
+    /// The caller gives up a reference to the event `raw`.
+    unsafe fn event(raw: *mut c_void) -> Self {
+        Self { raw: Raw(raw), release: release_event, is_event: true }
     }
 
     fn get(&self) -> *mut c_void {
@@ -49,6 +63,7 @@ impl Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
+        let _turn = (!self.is_event).then(|| RELEASES.read());
         // SAFETY: this is the one release of the reference that `new` was given.
         let _ = unsafe { (self.release)(self.get()) };
     }

@@ -6,6 +6,7 @@ mod argument;
 
 use std::collections::HashMap;
 use std::fmt::{self, Debug, Formatter};
+use std::sync::Arc;
 
 use kernel_knobs_core::launch::Size;
 use kernel_knobs_core::{Error, Report};
@@ -17,10 +18,12 @@ use self::argument::Form;
 use crate::Device;
 use crate::api::{Binding, Kernel, Range};
 use crate::memory::copy_back;
+use crate::session::Session;
 
 /// A module that has been retargeted and built for one device. Its kernels share its pipes.
 pub struct Program {
     device: Device,
+    session: Arc<Session>,
     report: Report,
     kernels: HashMap<String, (KernelInfo, Kernel)>,
 }
@@ -37,13 +40,14 @@ impl Device {
     /// this process without validating, so a damaged module can corrupt its memory.
     pub unsafe fn load(&self, module: &Module<'_>) -> Result<Program, Error> {
         let (module, report) = module.retarget(&self.target())?;
-        let listed = module.inspect()?.kernels;
+        let (listed, session) = (module.inspect()?.kernels, self.session()?);
         // SAFETY: the caller vouches for the module, and retargeting keeps it well formed.
-        let program = unsafe { self.session()?.context.build(module.words()) }?;
+        let program = unsafe { session.context.build(module.words()) }?;
         let kernels = listed.into_iter().map(|info| {
             program.kernel(&info.name).map(|kernel| (info.name.clone(), (info, kernel)))
         });
-        Ok(Program { device: self.clone(), report, kernels: kernels.collect::<Result<_, _>>()? })
+        let kernels = kernels.collect::<Result<_, _>>()?;
+        Ok(Program { device: self.clone(), session, report, kernels })
     }
 }
 
@@ -72,6 +76,10 @@ impl Program {
         arguments: impl IntoIterator<Item = Argument<'a>>,
     ) -> Result<(), Error> {
         let (info, kernel) = self.kernel(name)?;
+        if self.session.context.is_lost() {
+            let problem = "the driver has ended a kernel since it was loaded; load it again".into();
+            return Err(Error::Launch { kernel: name.into(), problem });
+        }
         let arguments: Vec<_> = arguments.into_iter().collect();
         let range =
             Range { dimensions: S::DIMENSIONS, items: size.padded(), group: group.map(S::padded) };
@@ -84,7 +92,7 @@ impl Program {
 
         let buffers = arguments.iter().enumerate().map(|(index, Argument(form))| {
             let data = if let Form::Buffer(buffer) = form { buffer.data() } else { None };
-            data.map(|data| self.device.place(name, index, data)).transpose()
+            data.map(|data| self.device.place(&self.session, name, index, data)).transpose()
         });
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
         let bindings = arguments.iter().zip(&buffers).map(|(Argument(form), memory)| match *form {
@@ -94,7 +102,7 @@ impl Program {
             Form::Local(bytes) => Binding::Local(bytes),
         });
         let bindings: Vec<_> = bindings.collect();
-        self.device.session()?.with_lane(|lane| {
+        self.session.with_lane(|lane| {
             // SAFETY: the arguments are of the kernel's kinds, and the caller vouches for the rest.
             unsafe { lane.queue.start(kernel, &bindings, range, None) }?.wait()?;
             for (Argument(form), memory) in arguments.into_iter().zip(&buffers) {
