@@ -22,11 +22,18 @@ impl<'m> Pass<'m> {
     ) -> Result<Vec<&'m Encoding>, Error> {
         let target = self.target;
         let row = |setting: &Setting| encoding::row_for(setting, scope == Scope::Loop, target);
-        let existing = settings(plan, target);
+        let held = settings(plan, target);
+        // Of two values of one property the first counts, as it does in an inspection.
+        let mut existing = PropertySet::new();
+        for &setting in &held {
+            if existing.find(setting.definition()).is_none() {
+                existing.push(setting);
+            }
+        }
         let (merged, mut stale) = self.resolve(&existing, new, scope, place, subject)?;
 
         // A value that is overwritten where it stands needs no erasing.
-        stale.extend(existing.iter().copied().filter(|old| {
+        stale.extend(held.into_iter().filter(|old| {
             new.find(old.definition()).is_some_and(|new| {
                 let written = row(new).filter(|row| row.lacked_by(target).is_none());
                 new != old && written.map(|row| row.slot) != row(old).map(|row| row.slot)
@@ -76,12 +83,12 @@ fn invalid(place: &Place, violation: Violation) -> Error {
     Error::Invalid { place: place.clone(), violation: Box::new(violation) }
 }
 
-fn settings(plan: &mut Plan, target: &Target) -> PropertySet {
-    let mut settings = PropertySet::new();
+fn settings(plan: &mut Plan, target: &Target) -> Vec<Setting> {
+    let mut settings = Vec::new();
     for kind in KINDS {
         for item in plan.items(kind) {
             let slot = Slot { kind, enumerant: item.enumerant };
-            encoding::read(slot, &item.operands, target).for_each(|setting| settings.set(setting));
+            encoding::read(slot, &item.operands, target).for_each(|setting| settings.push(setting));
         }
     }
     settings

@@ -178,6 +178,21 @@ fn no_loop_control_is_written_after_an_unknown_one() {
 }
 
 #[test]
+fn a_new_value_replaces_both_encodings_of_a_property() {
+    const INFINITE: u32 = 4;
+    const LENGTH: u32 = 8;
+    let both = rewritten(&fixture("scale_tuned"), |all| {
+        let merge = all.iter_mut().find(|it| it[0] == Op::LoopMerge as u32).unwrap();
+        merge.splice(3.., [INFINITE | LENGTH, 61]);
+    });
+    for length in [5, 61] {
+        let tuning = KernelTuning::new(SCALE, set![]).with_loop(0, set![ivdep(length)]);
+        let (tuned, _) = tune(&both, tuning).unwrap();
+        assert_eq!(operands_of(&tuned, Op::LoopMerge), [[43, 45, LENGTH, length]]);
+    }
+}
+
+#[test]
 fn parameters_of_one_id_are_not_tuned() {
     let module = rewritten(&fixture("scale_plain"), |all| {
         let last = all.iter().rposition(|it| it[0] == Op::FunctionParameter as u32).unwrap();
