@@ -167,7 +167,7 @@ impl Device {
 /// The size of the arrays that each work-item has for itself.
 fn private_bytes(program: &Program) -> u64 {
     let sizes = program.memories().iter().map(|memory| match memory.storage {
-        Storage::Private(length) => u64::from(length) * u64::from(memory.element.bytes()),
+        Storage::Private(_) => memory.own_bytes(),
         _ => 0,
     });
     sizes.sum()

@@ -12,6 +12,10 @@ use crate::physical::{Answers, Source};
 /// The most that `vkCmdUpdateBuffer` writes.
 pub(crate) const MAX_SCALAR_BYTES: usize = 1 << 16;
 
+/// The allocator takes blocks in multiples of this.
+const BLOCK_STEP: u64 = 4 << 20;
+const LARGEST_BLOCK: u64 = 64 << 20;
+
 pub(crate) struct Limits {
     device: vk::PhysicalDeviceLimits,
     buffer_bytes: u64,
@@ -39,9 +43,9 @@ impl Limits {
             let buffers: vk::PhysicalDeviceMaintenance4Properties<'_> = answers.properties(source);
             buffer_bytes = buffer_bytes.min(buffers.max_buffer_size);
         }
-        // No block may exceed its heap, and the allocator counts in steps of 4 MiB.
-        let heaps = answers.memory.memory_heaps_as_slice().iter().map(|heap| heap.size >> 22);
-        let block_bytes = heaps.fold(16, u64::min).max(1) << 22;
+        // No block may exceed its heap.
+        let heaps = answers.memory.memory_heaps_as_slice().iter().map(|heap| heap.size);
+        let block_bytes = (heaps.fold(LARGEST_BLOCK, u64::min) / BLOCK_STEP).max(1) * BLOCK_STEP;
         let set_descriptors = more.max_per_set_descriptors;
         let sub_groups: vk::PhysicalDeviceSubgroupProperties<'_> =
             answers.properties(Source::Core(1));
@@ -81,7 +85,7 @@ impl Limits {
     ) -> Result<(), Error> {
         let device = &self.device;
         let local = program.memories().iter().map(|memory| match memory.storage {
-            Storage::Local(length) => u64::from(length) * u64::from(memory.element.bytes()),
+            Storage::Local(_) => memory.own_bytes(),
             _ => 0,
         });
         // A driver may align each array.

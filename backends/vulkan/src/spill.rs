@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use kernel_knobs_core::Error;
-use kernel_knobs_core::program::{MemoryId, Program, Storage};
+use kernel_knobs_core::program::{Program, Storage};
 use kernel_knobs_spirv::record::{Input, MIN_BINDING_BYTES};
 
 use crate::buffer::Buffer;
@@ -50,13 +50,8 @@ impl Arrays {
         items: u32,
         groups: u32,
     ) -> Result<Option<Self>, Error> {
-        let per_group = |id: MemoryId| {
-            let memory = program.memory(id);
-            let factors = [memory.length().unwrap_or(0), memory.element.bytes(), items];
-            factors.into_iter().map(u64::from).product::<u64>()
-        };
         let sizes = Vec::from_iter(inputs.iter().filter_map(|input| match *input {
-            Input::Array(id) => Some(per_group(id)),
+            Input::Array(id) => Some(program.memory(id).own_bytes() * u64::from(items)),
             _ => None,
         }));
         let Some(fitting) = ARRAY_BUDGET.checked_div(sizes.iter().sum()) else { return Ok(None) };

@@ -137,6 +137,11 @@ impl Memory {
             Storage::Table(elements) => Some(elements.len() as u32),
         }
     }
+
+    /// The bytes that the kernel itself takes for it, which for a buffer are none.
+    pub fn own_bytes(&self) -> u64 {
+        u64::from(self.length().unwrap_or(0)) * u64::from(self.element.bytes())
+    }
 }
 
 /// The properties of one part of a kernel, or `None` if it has none.

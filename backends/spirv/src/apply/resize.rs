@@ -6,7 +6,7 @@ use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::{Job, OnConflict, Pass};
 use crate::encoding::Plan;
-use crate::module::{Section, text, walk};
+use crate::module::{Section, walk};
 use crate::{Error, Module};
 
 /// What a module's code can know of its work-groups.
@@ -74,8 +74,7 @@ impl Pass<'_> {
                 "the shader was compiled with another size, as the constant WorkgroupSize",
             );
         }
-        let name_and_interface = job.kernel.entry_point.tail(3);
-        let interface = &name_and_interface[text::packed(name_and_interface).len()..];
+        let (_, interface) = job.kernel.entry_point.string(3)?;
         let knows_its_place =
             interface.iter().any(|id| builtins.positions.binary_search(id).is_ok());
         if knows_its_place && self.on_conflict == OnConflict::Refuse {

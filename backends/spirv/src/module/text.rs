@@ -43,10 +43,7 @@ pub(crate) fn packed(words: &[u32]) -> &[u32] {
 /// The string that `words` starts with, for people to read.
 pub(crate) fn lossy(mut words: &[u32]) -> Cow<'_, str> {
     match take(&mut words).unwrap_or_default() {
-        // The strict conversion is several times faster.
-        Cow::Borrowed(bytes) => {
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
-        }
+        Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
         Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
     }
 }

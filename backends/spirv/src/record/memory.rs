@@ -233,9 +233,7 @@ impl Recorder<'_, '_> {
         let is_inside = self.compute(Op::ULessThanEqual, Type::Bool, &[offset, last]);
         let offset = self.compute(Op::Select, Type::U32, &[is_inside, offset, zero]);
         let index = self.compute(Op::IAdd, Type::U32, &[start, offset]);
-        let pointer = self.element_pointer(memory, index);
-        self.decorate(pointer, &access.properties, None)?;
-        Ok(pointer)
+        self.address(access, Some(index))
     }
 
     pub(super) fn load(&mut self, access: &Access, kind: Type) -> Result<u32, Error> {

@@ -22,8 +22,7 @@ pub(super) fn spilled(program: &Program) -> impl Iterator<Item = Input> {
             Storage::Table(_) => Input::Table(MemoryId(number)),
             _ => return None,
         };
-        let bytes = u64::from(memory.length()?) * u64::from(memory.element.bytes());
-        room.checked_sub(bytes).map(|left| room = left).is_none().then_some(input)
+        room.checked_sub(memory.own_bytes()).map(|left| room = left).is_none().then_some(input)
     })
 }
 

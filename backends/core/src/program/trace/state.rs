@@ -206,8 +206,8 @@ impl State {
 
     /// Declares a memory in the block that is `levels` out from the innermost.
     pub(super) fn declare(&mut self, memory: Memory, levels: usize) -> Name {
-        if let Storage::Private(length) | Storage::Local(length) = memory.storage {
-            self.program.array_bytes += u64::from(length) * u64::from(memory.element.bytes());
+        if let Storage::Private(_) | Storage::Local(_) = memory.storage {
+            self.program.array_bytes += memory.own_bytes();
             if self.program.array_bytes > MAX_ARRAY_BYTES {
                 self.misuse(format!("its arrays take more than {} MiB", MAX_ARRAY_BYTES >> 20));
             }
