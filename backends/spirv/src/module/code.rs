@@ -220,6 +220,7 @@ impl Code {
 impl Module<'_> {
     /// Fails if the module was cut short. It avoids the walk if the module ends as the Khronos
     /// translator ends one: with the function of its last entry point, after all that it calls.
+    /// An unknown instruction after the preamble may be part of it, and then only the walk can tell.
     pub(crate) fn check_whole(&self) -> Result<(), Error> {
         const START: u32 = 5 << 16 | Op::Function as u32;
         const END: u32 = 1 << 16 | Op::FunctionEnd as u32;
@@ -229,6 +230,7 @@ impl Module<'_> {
         if let Some(&last) = preamble.entry_points.last()
             && let id = self.at(last).word(2)?
             && code.last() == Some(&END)
+            && self.at(preamble.end() as u32).op().is_some()
             && let Some(start) = code.iter().rposition(|&word| word == START)
             && code.get(start + 2) == Some(&id)
             && !code[start..].windows(4).any(|words| words[0] & 0xffff == CALL && words[3] > id)

@@ -193,6 +193,22 @@ fn a_new_value_replaces_both_encodings_of_a_property() {
 }
 
 #[test]
+fn damage_after_an_unknown_instruction_that_ends_the_preamble_is_found() {
+    const UNKNOWN: u32 = 0xfffc;
+    let module = rewritten(&fixture("scale_tuned"), |all| {
+        let last = all.iter().rposition(|it| it[0] == Op::ExecutionMode as u32).unwrap();
+        all.insert(last + 1, vec![UNKNOWN]);
+        all.insert(last + 2, vec![Op::TypeVoid as u32, 9000]);
+    });
+    let mut words = module.words().to_vec();
+    let at = 1 + words.iter().position(|&word| word == 1 << 16 | UNKNOWN).unwrap();
+    words[at] = 0;
+    let tuning = KernelTuning::new(SCALE, set![scheduler_target_fmax_mhz(300)]);
+    let error = tune(&Module::from_words(words).unwrap(), tuning).unwrap_err();
+    assert!(matches!(error, Error::Malformed { word, .. } if word == at), "{error}");
+}
+
+#[test]
 fn parameters_of_one_id_are_not_tuned() {
     let module = rewritten(&fixture("scale_plain"), |all| {
         let last = all.iter().rposition(|it| it[0] == Op::FunctionParameter as u32).unwrap();
